@@ -38,6 +38,11 @@ struct erratum {
 	double low, high;  /* shares of the true count by which it excuses a deviation; may be 0 */
 };
 
+/* A role that a sweep saw broken, and had to leave out of the profile that it wrote. */
+struct lost_role {
+	const char *role, *reason;
+};
+
 #define METRIC_TERMS 8
 
 /* A demand-load miss ratio: the sum of some roles over the sum of others. */
@@ -95,6 +100,8 @@ struct profile {
 	struct metric metrics[PROFILE_METRICS]; /* L1, L2, L3 */
 	struct erratum errata[PROFILE_ERRATA];
 	size_t erratum_count;
+	struct lost_role lost[PROFILE_EVENTS];
+	size_t lost_count;
 
 	struct json_t *document; /* with "extends" merged in; it owns every string above */
 };

@@ -7,7 +7,8 @@
 
 #define TOP_KEYS                                                                                   \
 	"format name description references cpus registers uncore libpfm4 inclusive_llc "          \
-	"stores_may_skip_read other_node llc_misses events requests responses bits metrics errata"
+	"stores_may_skip_read other_node llc_misses events requests responses bits metrics "       \
+	"errata lost"
 #define EVENT_KEYS "name event umask edge counters maybe includes excludes"
 #define REFERENCES 32
 
@@ -334,6 +335,28 @@ static void read_errata(struct profile *profile, const struct key *top)
 	}
 }
 
+static void read_lost(struct profile *profile, const struct key *top)
+{
+	struct key lost = key_optional(top, "lost");
+	const char *name;
+	json_t *value;
+
+	if (!key_object(&lost, NULL))
+		return;
+	json_object_foreach (lost.value, name, value) {
+		struct key key = key_optional(&lost, name);
+		struct role role;
+
+		if (!role_parse(name, &role))
+			key_fail(&key, "is not a role, such as read.local_dram");
+		else if (profile->lost_count == ARRAY_SIZE(profile->lost))
+			key_fail(&key, "is past the limit of %d roles", PROFILE_EVENTS);
+		else
+			profile->lost[profile->lost_count++] =
+				(struct lost_role){ name, key_text(&key) };
+	}
+}
+
 int profile_read(struct profile *profile, const char *label, struct error *err)
 {
 	struct key_faults faults = { .label = label, .err = err };
@@ -352,5 +375,6 @@ int profile_read(struct profile *profile, const char *label, struct error *err)
 	profile_read_offcore(profile, &top);
 	read_metrics(profile, &top);
 	read_errata(profile, &top);
+	read_lost(profile, &top);
 	return faults.failed ? -1 : 0;
 }

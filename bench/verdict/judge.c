@@ -267,6 +267,21 @@ static void close_role_files(struct court *court)
 	json_object_set_new(court->record, "roles", list);
 }
 
+/* Leaving a broken role out of a profile must not mend the machine. */
+static void report_lost_roles(json_t *record, const struct profile *profile)
+{
+	for (const struct lost_role *lost = profile->lost;
+	     lost < profile->lost + profile->lost_count; lost++) {
+		json_t *finding = record_add_finding(
+			record, NULL, RESULT_SKIP, CAUSE_LOST_ROLE,
+			"the profile leaves out %s, which a sweep saw broken (%s); audit with the "
+			"built-in profile to test it.",
+			lost->role, lost->reason);
+
+		json_object_set_new(finding, "role", json_string(lost->role));
+	}
+}
+
 void judge_audit(json_t *record, const struct profile *profile, double tolerance)
 {
 	struct court court = { record, json_object(), profile, tolerance, .claims.count = 0 };
@@ -296,5 +311,6 @@ void judge_audit(json_t *record, const struct profile *profile, double tolerance
 			judge_entry(&court, entry);
 	}
 	close_role_files(&court);
+	report_lost_roles(record, profile);
 	json_decref(court.roles);
 }
