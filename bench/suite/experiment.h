@@ -25,6 +25,7 @@ enum home {
 enum holder {
 	HOLDER_NONE,
 	HOLDER_PEER,	    /* shares the reader's L3 and node, but not its L2 */
+	HOLDER_NEAR,	    /* behind another L3 of this package: a CCX, a cluster or a tile */
 	HOLDER_REMOTE,	    /* in another package */
 	HOLDER_REMOTE_PAIR, /* two cores of another package */
 };

@@ -93,11 +93,36 @@ static const char *choose_remote_holders(struct stage *stage, const struct lab *
 		    : "the cpuset allows no CPU of another package";
 }
 
+/* Sub-NUMA clusters show as one L3, though each has only its own slices. Tiles have none. */
+static bool is_near(const struct topology_cpu *reader, const struct topology_cpu *cpu)
+{
+	return cpu->package == reader->package && cpu->l2 != reader->l2 && !is_peer(reader, cpu);
+}
+
+/* The lines stay on the reader's node. A holder there too suits each of AMD's definitions. */
+static const char *choose_near_holder(struct stage *stage, const struct lab *lab)
+{
+	const struct topology *topology = &lab->machine.topology;
+	const struct topology_cpu *best = NULL;
+
+	for (const struct topology_cpu *cpu = topology->cpus;
+	     cpu < topology->cpus + topology->cpu_count; cpu++)
+		if (cpu->allowed && is_near(lab->reader, cpu) &&
+		    (!best || cpu->node == lab->reader->node || best->node != lab->reader->node))
+			best = cpu;
+	if (!best)
+		return "no allowed core of this package is behind another L3";
+	stage->holders[stage->holder_count++] = best->id;
+	return choose_home(stage, lab, HOME_LOCAL);
+}
+
 static const char *choose_cast(struct stage *stage, const struct lab *lab,
 			       const struct experiment *experiment)
 {
 	if (experiment->holder == HOLDER_REMOTE || experiment->holder == HOLDER_REMOTE_PAIR)
 		return choose_remote_holders(stage, lab, experiment->holder == HOLDER_REMOTE_PAIR);
+	if (experiment->holder == HOLDER_NEAR)
+		return choose_near_holder(stage, lab);
 	if (experiment->holder == HOLDER_PEER) {
 		const struct topology_cpu *peer =
 			stage_find_peer(&lab->machine.topology, lab->reader);
