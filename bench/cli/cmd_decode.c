@@ -128,7 +128,7 @@ static int run(const struct args *args)
 	json_t *document = json_pack("{ss so s[]}", "register",
 				     args_has(args, "evtsel") ? "PERFEVTSEL" : "OFFCORE_RSP",
 				     "value", value_hex(value), "profiles");
-	json_t *page = json_array();
+	struct page *page = page_new();
 	int code;
 
 	if (add_readings(json_object_get(document, "profiles"), args, value, &err) < 0) {
@@ -137,7 +137,7 @@ static int run(const struct args *args)
 		page_add_decoding(page, document);
 		code = output_plain(&output, document, page);
 	}
-	json_decref(page);
+	page_free(page);
 	json_decref(document);
 	return code;
 }

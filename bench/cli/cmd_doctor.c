@@ -11,7 +11,7 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-static void add_checks(json_t *page, const json_t *record)
+static void add_checks(struct page *page, const json_t *record)
 {
 	const json_t *check;
 	size_t i;
@@ -28,7 +28,7 @@ static void add_checks(json_t *page, const json_t *record)
 	}
 }
 
-static void add_fixes(json_t *page, const json_t *record)
+static void add_fixes(struct page *page, const json_t *record)
 {
 	const json_t *check;
 	size_t i, shown = 0;
@@ -44,7 +44,7 @@ static void add_fixes(json_t *page, const json_t *record)
 }
 
 /* One paragraph for each reason, and one for the experiments that have none. */
-static void add_experiments(json_t *page, const json_t *record)
+static void add_experiments(struct page *page, const json_t *record)
 {
 	json_t *groups = json_object();
 	const json_t *item;
@@ -74,7 +74,7 @@ static int show_checks(struct lab *lab, const struct output *output)
 	if (doctor_examine(lab, &err) < 0)
 		return cli_fail(&err);
 
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	if (lab->machine.simulated)
 		page_heading(page, "%s", report_origin(lab->record));
@@ -88,7 +88,7 @@ static int show_checks(struct lab *lab, const struct output *output)
 
 	int status = output_plain(output, lab->record, page);
 
-	json_decref(page);
+	page_free(page);
 	if (status == EXIT_PASS && !json_is_true(json_object_get(lab->record, "can_count")))
 		return EXIT_UNTESTED;
 	return status;

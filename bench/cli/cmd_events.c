@@ -25,7 +25,8 @@ struct query {
 	const struct profile *profile;
 	struct catalog *catalog;
 	bool scopes[SCOPE_COUNT];
-	json_t *document, *events, *page;
+	json_t *document, *events;
+	struct page *page;
 	struct error *err;
 };
 
@@ -338,12 +339,12 @@ static int run(const struct args *args)
 		return cli_fail(&err);
 
 	struct query query = {
-		.args = args, .document = json_object(), .page = json_array(), .err = &err
+		.args = args, .document = json_object(), .page = page_new(), .err = &err
 	};
 	int status = args_has(args, "list-profiles") ? show_profiles(&query) : show_catalog(&query);
 	int code = status < 0 ? cli_fail(&err) : output_plain(&output, query.document, query.page);
 
-	json_decref(query.page);
+	page_free(query.page);
 	json_decref(query.document);
 	return code;
 }

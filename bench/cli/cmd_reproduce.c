@@ -4,7 +4,8 @@
 
 static int list_cases(const struct args *args)
 {
-	json_t *rows = json_array(), *page = json_array();
+	json_t *rows = json_array();
+	struct page *page = page_new();
 	const struct forum_case *each;
 
 	page_table(page);

@@ -50,7 +50,8 @@ static int choose_experiments(uint64_t *chosen, const struct args *args, struct 
 
 static int list_experiments(const struct lab *lab, uint64_t chosen, const struct args *args)
 {
-	json_t *rows = json_array(), *page = json_array();
+	json_t *rows = json_array();
+	struct page *page = page_new();
 
 	page_table(page);
 	page_column(page, ALIGN_LEFT, "experiment");

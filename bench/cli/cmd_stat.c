@@ -141,14 +141,14 @@ struct live_view {
 static void show_interval(void *context, const json_t *experiment, double start)
 {
 	const struct live_view *view = context;
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	if (start == 0)
 		page_heading(page, "%s", report_origin(view->lab->record));
 	intervals_add_table(page, experiment, start, view->verbose);
 	page_write_text(page, stderr, false);
 	fputc('\n', stderr);
-	json_decref(page);
+	page_free(page);
 }
 
 /* A shell leaves a loop only if its child died by the signal. */

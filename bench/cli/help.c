@@ -3,13 +3,13 @@
 #include "bench/cli/cli.h"
 #include "bench/report/page.h"
 
-static void print_page(json_t *page)
+static void print_page(struct page *page)
 {
 	page_write_text(page, stdout, false);
-	json_decref(page);
+	page_free(page);
 }
 
-static void add_two_columns(json_t *page, const char *heading)
+static void add_two_columns(struct page *page, const char *heading)
 {
 	page_heading(page, "%s", heading);
 	page_table(page);
@@ -19,7 +19,7 @@ static void add_two_columns(json_t *page, const char *heading)
 
 void help_overview(void)
 {
-	json_t *page = json_array();
+	struct page *page = page_new();
 	const struct command *command;
 
 	page_heading(page, "Usage: pmuaudit COMMAND [OPTION...]");
@@ -40,7 +40,7 @@ void help_overview(void)
 	print_page(page);
 }
 
-static void add_option(json_t *page, const struct option_spec *spec)
+static void add_option(struct page *page, const struct option_spec *spec)
 {
 	char letter[] = { '-', spec->letter, ',', '\0' };
 
@@ -52,7 +52,7 @@ static void add_option(json_t *page, const struct option_spec *spec)
 
 void help_command(const struct command *command)
 {
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	page_heading(page, "Usage: pmuaudit %s [OPTION...]%s%s", command->name,
 		     command->operands ? " " : "", command->operands ? command->operands : "");

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "bench/cli/cli.h"
-#include "bench/record/record.h"
-#include "bench/report/page.h"
+#include "bench/report/escape.h"
+#include "msr/base/memory.h"
 
 void cli_progress(const char *text)
 {
@@ -26,14 +26,14 @@ void cli_say(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	json_t *text = value_vformat(format, args);
+	char *text = must_format(format, args);
 	va_end(args);
 
 	cli_progress(NULL);
 	fputs("pmuaudit: ", stderr);
-	write_printable(json_string_value(text), json_string_length(text), stderr);
+	write_escaped(text, NULL, stderr);
 	fputc('\n', stderr);
-	json_decref(text);
+	free(text);
 }
 
 int cli_fail(const struct error *err)

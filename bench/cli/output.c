@@ -57,7 +57,7 @@ static bool wants_colour(const struct output *output)
 }
 
 /* Rendering goes to memory first, so that only whole results are ever written. */
-static int deliver(const struct output *output, const json_t *document, const json_t *page)
+static int deliver(const struct output *output, const json_t *document, const struct page *page)
 {
 	const struct report_style style = { output->verbose, wants_colour(output) };
 	struct error err;
@@ -100,12 +100,12 @@ int output_record(const struct output *output, json_t *record)
 	return code == EXIT_PASS ? (int)codes[record_verdict(record)] : code;
 }
 
-int output_plain(const struct output *output, const json_t *document, const json_t *page)
+int output_plain(const struct output *output, const json_t *document, const struct page *page)
 {
 	return deliver(output, document, output->format == format_find("text") ? page : NULL);
 }
 
-int output_listing(const struct args *args, json_t *document, json_t *page)
+int output_listing(const struct args *args, json_t *document, struct page *page)
 {
 	struct output output;
 	struct error err;
@@ -114,6 +114,6 @@ int output_listing(const struct args *args, json_t *document, json_t *page)
 			     : output_plain(&output, document, page);
 
 	json_decref(document);
-	json_decref(page);
+	page_free(page);
 	return status;
 }

@@ -31,7 +31,7 @@ int output_record(const struct output *output, json_t *record);
 int output_rendering(const struct output *output, json_t *record);
 
 /* Writes `document` as JSON or `page` as text. Returns EXIT_PASS, or the code of the failure. */
-int output_plain(const struct output *output, const json_t *document, const json_t *page);
+int output_plain(const struct output *output, const json_t *document, const struct page *page);
 
-/* Prepares and writes in one step, for what took no work to make. It takes both references. */
-int output_listing(const struct args *args, json_t *document, json_t *page);
+/* Prepares and writes in one step, for what took no work to make. It frees both. */
+int output_listing(const struct args *args, json_t *document, struct page *page);

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
+#include "bench/report/page.h"
 #include "pmu/catalog/browse.h"
 #include "pmu/decode.h"
 
@@ -24,9 +25,9 @@ json_t *profile_to_json(const struct profile *profile);
 json_t *offcore_to_json(const struct profile *profile, uint64_t mask);
 json_t *select_to_json(const struct profile *profile, uint64_t select);
 
-void page_add_event_list(json_t *page, const json_t *document, bool verbose);
-void page_add_event(json_t *page, const json_t *document);
-void page_add_conflicts(json_t *page, const json_t *document);
-void page_add_metrics(json_t *page, const json_t *document);
-void page_add_profiles(json_t *page, const json_t *document);
-void page_add_decoding(json_t *page, const json_t *document);
+void page_add_event_list(struct page *page, const json_t *document, bool verbose);
+void page_add_event(struct page *page, const json_t *document);
+void page_add_conflicts(struct page *page, const json_t *document);
+void page_add_metrics(struct page *page, const json_t *document);
+void page_add_profiles(struct page *page, const json_t *document);
+void page_add_decoding(struct page *page, const json_t *document);

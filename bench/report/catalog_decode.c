@@ -63,7 +63,7 @@ static const char *bit_name(const json_t *bit)
 	return field_is(bit, "field", "reserved") ? "(reserved)" : "(undocumented)";
 }
 
-static void add_bits(json_t *page, const json_t *reading)
+static void add_bits(struct page *page, const json_t *reading)
 {
 	const json_t *bit;
 	size_t i;
@@ -83,7 +83,7 @@ static void add_bits(json_t *page, const json_t *reading)
 }
 
 /* Every reading lists the same bits. */
-static void add_side_by_side(json_t *page, const json_t *readings)
+static void add_side_by_side(struct page *page, const json_t *readings)
 {
 	const json_t *reading, *bit;
 	size_t i, row;
@@ -101,7 +101,7 @@ static void add_side_by_side(json_t *page, const json_t *readings)
 	}
 }
 
-static void add_fields(json_t *page, const json_t *reading)
+static void add_fields(struct page *page, const json_t *reading)
 {
 	static const char *const keys[] = { "bits", "name", "value", "meaning" };
 	const json_t *field;
@@ -117,7 +117,7 @@ static void add_fields(json_t *page, const json_t *reading)
 	}
 }
 
-static void add_remarks(json_t *page, const json_t *reading)
+static void add_remarks(struct page *page, const json_t *reading)
 {
 	const json_t *each;
 	size_t i;
@@ -134,7 +134,7 @@ static void add_remarks(json_t *page, const json_t *reading)
 		page_item(page, "warning", "%s", field_text(each, "text"));
 }
 
-void page_add_decoding(json_t *page, const json_t *document)
+void page_add_decoding(struct page *page, const json_t *document)
 {
 	const json_t *readings = json_object_get(document, "profiles"), *reading;
 	const char *name = field_text(document, "register"), *value = field_text(document, "value");

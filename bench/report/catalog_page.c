@@ -38,7 +38,7 @@ static const char *encoding(const json_t *event, char text[CELL_SIZE])
 	return text;
 }
 
-static void add_title(json_t *page, const json_t *document)
+static void add_title(struct page *page, const json_t *document)
 {
 	const json_t *sources = json_object_get(document, "sources");
 
@@ -50,7 +50,7 @@ static void add_title(json_t *page, const json_t *document)
 		page_text(page, "libpfm4's tables: %s", field_text(sources, "libpfm4"));
 }
 
-static void add_notes(json_t *page, const json_t *document)
+static void add_notes(struct page *page, const json_t *document)
 {
 	const json_t *note;
 	size_t i;
@@ -59,7 +59,7 @@ static void add_notes(json_t *page, const json_t *document)
 		page_item(page, "note", "%s", json_string_value(note));
 }
 
-static void add_group(json_t *page, const json_t *event, bool verbose)
+static void add_group(struct page *page, const json_t *event, bool verbose)
 {
 	static const struct {
 		const char *source, *words;
@@ -88,7 +88,7 @@ static bool same_group(const json_t *a, const json_t *b)
 	       field_is(a, "kind", field_text(b, "kind"));
 }
 
-static void add_row(json_t *page, const json_t *event)
+static void add_row(struct page *page, const json_t *event)
 {
 	page_row(page);
 	if (field_is(event, "source", "profile"))
@@ -97,7 +97,7 @@ static void add_row(json_t *page, const json_t *event)
 	page_cell(page, "%s", field_text(event, "name"));
 }
 
-static void add_paragraph(json_t *page, const json_t *event)
+static void add_paragraph(struct page *page, const json_t *event)
 {
 	page_heading(page, "%s", field_text(event, "name"));
 	page_item(page, "", "%s%s%s", ENCODING(event), has(event, "role") ? ", role " : "",
@@ -106,7 +106,7 @@ static void add_paragraph(json_t *page, const json_t *event)
 		page_item(page, "", "%s", field_text(event, "description"));
 }
 
-static void add_events(json_t *page, const json_t *events, bool verbose)
+static void add_events(struct page *page, const json_t *events, bool verbose)
 {
 	const json_t *event, *before = NULL;
 	size_t i;
@@ -119,7 +119,7 @@ static void add_events(json_t *page, const json_t *events, bool verbose)
 	}
 }
 
-void page_add_event_list(json_t *page, const json_t *document, bool verbose)
+void page_add_event_list(struct page *page, const json_t *document, bool verbose)
 {
 	const json_t *events = json_object_get(document, "events");
 	size_t count = json_array_size(events);
@@ -132,7 +132,7 @@ void page_add_event_list(json_t *page, const json_t *document, bool verbose)
 	add_notes(page, document);
 }
 
-static void add_fact(json_t *page, const char *label, const char *text)
+static void add_fact(struct page *page, const char *label, const char *text)
 {
 	if (!*text)
 		return;
@@ -141,7 +141,7 @@ static void add_fact(json_t *page, const char *label, const char *text)
 	page_cell(page, "%s", text);
 }
 
-static void add_numbers(json_t *page, const json_t *event)
+static void add_numbers(struct page *page, const json_t *event)
 {
 	static const char *const keys[] = {
 		"event", "umask", "offcore", "cmask", "msr", "msr_value"
@@ -167,7 +167,7 @@ static void add_numbers(json_t *page, const json_t *event)
 							       : BIT_LIST(counters));
 }
 
-static void add_cautions(json_t *page, const json_t *event)
+static void add_cautions(struct page *page, const json_t *event)
 {
 	const json_t *each;
 	size_t i;
@@ -194,7 +194,7 @@ static void add_cautions(json_t *page, const json_t *event)
 	}
 }
 
-void page_add_event(json_t *page, const json_t *document)
+void page_add_event(struct page *page, const json_t *document)
 {
 	static const char *const facts[] = { "role", "includes", "excludes", "unit", "filter" };
 	const json_t *event, *line;
@@ -231,7 +231,7 @@ void page_add_event(json_t *page, const json_t *document)
 	add_notes(page, document);
 }
 
-static void add_reading(json_t *page, const json_t *reading, const char *first_name)
+static void add_reading(struct page *page, const json_t *reading, const char *first_name)
 {
 	const char *name = field_text(reading, "name");
 	char bare[KEY_SIZE], first[KEY_SIZE];
@@ -244,7 +244,7 @@ static void add_reading(json_t *page, const json_t *reading, const char *first_n
 		  renamed ? name : "");
 }
 
-void page_add_conflicts(json_t *page, const json_t *document)
+void page_add_conflicts(struct page *page, const json_t *document)
 {
 	const json_t *events = json_object_get(document, "events"), *event, *other;
 	size_t i, j;
@@ -268,7 +268,7 @@ void page_add_conflicts(json_t *page, const json_t *document)
 	add_notes(page, document);
 }
 
-void page_add_metrics(json_t *page, const json_t *document)
+void page_add_metrics(struct page *page, const json_t *document)
 {
 	const json_t *metric;
 	size_t i;
@@ -289,7 +289,7 @@ void page_add_metrics(json_t *page, const json_t *document)
 	add_notes(page, document);
 }
 
-void page_add_profiles(json_t *page, const json_t *document)
+void page_add_profiles(struct page *page, const json_t *document)
 {
 	const json_t *profile;
 	size_t i;

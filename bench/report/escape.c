@@ -1,53 +1,64 @@
 #include "bench/report/escape.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 #include "msr/base/util.h"
 
-/* The length of the control character at `text`, or 0 if it is none. */
-static size_t control_length(const char *text, size_t left)
+/* Returns the length of the UTF-8 character at `text`. An invalid byte reads as a NUL. */
+static size_t decode(const char *text, size_t left, uint32_t *code)
 {
-	const unsigned char *at = (const unsigned char *)text;
+	static const uint32_t least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
+	unsigned char first = *text;
+	size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4, i = 1;
 
-	if (at[0] < 0x20 || at[0] == 0x7f)
+	*code = first;
+	if (first < 0x80)
 		return 1;
-	if (left >= 2 && at[0] == 0xc2 && at[1] >= 0x80 && at[1] <= 0x9f)
-		return 2;
-	if (left >= 3 && at[0] == 0xe2 &&
-	    ((at[1] == 0x80 && at[2] >= 0xa8 && at[2] <= 0xae) ||
-	     (at[1] == 0x81 && at[2] >= 0xa6 && at[2] <= 0xa9)))
-		return 3;
-	/* XML forbids U+FFFE and U+FFFF. */
-	return left >= 3 && at[0] == 0xef && at[1] == 0xbf && at[2] >= 0xbe ? 3 : 0;
+	for (*code &= 0xff >> length; i < MIN(length, left) && (text[i] & 0xc0) == 0x80; i++)
+		*code = *code << 6 | (text[i] & 0x3f);
+	if (first >= 0xc0 && i == length && *code >= least[length] && *code <= 0x10ffff)
+		return length;
+	*code = 0;
+	return 1;
 }
 
-static void write_text(const char *text, size_t length,
-		       const char *(*escape)(const char *text, const char *at), FILE *out)
+/* XML forbids surrogates, U+FFFE and U+FFFF too. */
+static bool is_printable(uint32_t code)
 {
-	for (size_t i = 0; i < length;) {
-		size_t control = control_length(text + i, length - i);
-		const char *escaped = escape && !control ? escape(text, text + i) : NULL;
+	if (code < 0xa0)
+		return code >= ' ' && code < 0x7f;
+	return !(code >= 0x2028 && code <= 0x202e) && !(code >= 0x2066 && code <= 0x2069) &&
+	       !(code >= 0xd800 && code <= 0xdfff) && code != 0xfffe && code != 0xffff;
+}
 
-		if (escaped)
-			fputs(escaped, out);
-		else
-			fputc(control ? '?' : text[i], out);
-		i += MAX(control, 1);
+void write_printable(const char *text, size_t length, escaper *escape, FILE *out)
+{
+	size_t written = 0;
+	uint32_t code;
+
+	for (size_t i = 0, size; i < length; i += size) {
+		size = decode(text + i, length - i, &code);
+
+		const char *instead = !is_printable(code) ? "?"
+				      : escape		  ? escape(text, text + i)
+							  : NULL;
+
+		if (instead) {
+			fwrite_unlocked(text + written, 1, i - written, out);
+			fputs_unlocked(instead, out);
+			written = i + size;
+		}
 	}
+	fwrite_unlocked(text + written, 1, length - written, out);
 }
 
-void write_printable(const char *text, size_t length, FILE *out)
+void write_escaped(const char *text, escaper *escape, FILE *out)
 {
-	write_text(text, length, NULL, out);
+	write_printable(text, strlen(text), escape, out);
 }
 
-void write_escaped(const char *text, const char *(*escape)(const char *text, const char *at),
-		   FILE *out)
-{
-	write_text(text, strlen(text), escape, out);
-}
-
-static const char *escape_markup(const char *text, const char *at)
+const char *escape_markup(const char *text, const char *at)
 {
 	(void)text;
 	switch (*at) {

@@ -2,7 +2,7 @@
 
 #include "bench/record/values.h"
 
-static void add_cell(json_t *page, const json_t *value)
+static void add_cell(struct page *page, const json_t *value)
 {
 	json_t *shown = value_shown(value);
 
@@ -10,7 +10,7 @@ static void add_cell(json_t *page, const json_t *value)
 	json_decref(shown);
 }
 
-static void add_fact(json_t *page, const char *name, const json_t *value)
+static void add_fact(struct page *page, const char *name, const json_t *value)
 {
 	json_t *shown = value_shown(value);
 
@@ -22,7 +22,7 @@ static void add_fact(json_t *page, const char *name, const json_t *value)
 	json_decref(shown);
 }
 
-void evidence_add_machine(json_t *page, const json_t *record)
+void evidence_add_machine(struct page *page, const json_t *record)
 {
 	const json_t *value;
 	const char *key;
@@ -39,7 +39,7 @@ void evidence_add_machine(json_t *page, const json_t *record)
 	add_fact(page, "date", json_object_get(record, "date"));
 }
 
-void evidence_add_registers(json_t *page, const json_t *record)
+void evidence_add_registers(struct page *page, const json_t *record)
 {
 	static const char *const keys[] = { "address", "name", "found", "written" };
 	const json_t *registers = json_object_get(record, "registers"), *each;

@@ -5,7 +5,7 @@
 #include "bench/report/units.h"
 #include "msr/base/text.h"
 
-void cell_percent(json_t *page, const json_t *entry, const json_t *count)
+void cell_percent(struct page *page, const json_t *entry, const json_t *count)
 {
 	double lines = field_number(entry, "accesses");
 
@@ -15,14 +15,14 @@ void cell_percent(json_t *page, const json_t *entry, const json_t *count)
 		page_cell(page, "-");
 }
 
-void cell_latency(json_t *page, const json_t *entry)
+void cell_latency(struct page *page, const json_t *entry)
 {
 	double ns = field_number(entry, "ns_per_access");
 
 	page_cell(page, "%.*f", ns < 9.95, ns);
 }
 
-static void add_set_up(json_t *page, const json_t *entry)
+static void add_set_up(struct page *page, const json_t *entry)
 {
 	const json_t *holder;
 	char holders[64] = "";
@@ -40,7 +40,7 @@ static void add_set_up(json_t *page, const json_t *entry)
 		  field_number(entry, "repeats"), field_number(entry, "retries"));
 }
 
-static void cell_expected(json_t *page, const json_t *entry, const json_t *count)
+static void cell_expected(struct page *page, const json_t *entry, const json_t *count)
 {
 	const json_t *bounds = json_object_get(count, "expected");
 	const json_t *most = json_array_get(bounds, 1);
@@ -58,7 +58,7 @@ static void cell_expected(json_t *page, const json_t *entry, const json_t *count
 		page_cell(page, "%.0f-%.0f", low, high);
 }
 
-static void add_count_row(json_t *page, const json_t *entry, const json_t *count)
+static void add_count_row(struct page *page, const json_t *entry, const json_t *count)
 {
 	const json_t *value = json_object_get(count, "value");
 	const char *role = field_text(count, "role"), *mask = field_text(count, "offcore");
@@ -80,7 +80,7 @@ static bool is_repetition(const json_t *entry, const json_t *count)
 	       !field_flag(entry, "every_slot");
 }
 
-void add_experiment_details(json_t *page, const json_t *entry)
+void add_experiment_details(struct page *page, const json_t *entry)
 {
 	const json_t *count;
 	size_t i;
@@ -99,7 +99,7 @@ void add_experiment_details(json_t *page, const json_t *entry)
 	units_add_tables(page, entry, true);
 }
 
-void add_timings(json_t *page, const json_t *record)
+void add_timings(struct page *page, const json_t *record)
 {
 	const json_t *entry;
 	size_t i, rows = 0;

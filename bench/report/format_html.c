@@ -25,7 +25,7 @@ static void write_head(const json_t *record, FILE *out)
 static void write_banner(const json_t *record, FILE *out)
 {
 	const char *verdict = report_verdict(record);
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	fprintf(out, "<header class=\"%s\">\n<h1>",
 		verdict ? field_text(record, "verdict") : "plain");
@@ -34,46 +34,46 @@ static void write_banner(const json_t *record, FILE *out)
 	fprintf(out, "</h1>\n<p class=\"origin %s\">%s</p>\n", field_text(record, "origin"),
 		report_origin(record));
 	report_add_machine_line(page, record);
-	html_write_blocks(page, 0, json_array_size(page), out);
+	html_write_blocks(page, 0, page->count, out);
 	fputs("</header>\n", out);
-	json_decref(page);
+	page_free(page);
 }
 
 /* Everything is there; what a terminal shows only with -v starts out folded. */
 static void write_body(const json_t *record, bool verbose, FILE *out)
 {
-	json_t *full = json_array(), *brief = json_array();
+	struct page *full = page_new(), *brief = page_new();
 
 	report_add_body(full, record, true);
 	report_add_body(brief, record, verbose);
-	if (json_array_size(full))
+	if (full->count)
 		fputs("<h2>Figures</h2>\n", out);
 	html_write_sections(full, brief, out);
-	json_decref(full);
-	json_decref(brief);
+	page_free(full);
+	page_free(brief);
 }
 
 static void write_findings(const json_t *record, bool verbose, FILE *out)
 {
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	/* A case's conclusions end its body, which a browser, unlike a terminal, shows last. */
 	report_add_findings(page, record, verbose || json_object_get(record, "case"));
-	if (json_array_size(page))
+	if (page->count)
 		fputs("<h2>Findings</h2>\n", out);
-	html_write_blocks(page, 0, json_array_size(page), out);
-	json_decref(page);
+	html_write_blocks(page, 0, page->count, out);
+	page_free(page);
 }
 
 static void write_evidence(const json_t *record, bool verbose, FILE *out)
 {
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	evidence_add_machine(page, record);
 	evidence_add_registers(page, record);
 	fputs("<h2>Evidence</h2>\n", out);
 	html_write_sections(page, verbose ? page : NULL, out);
-	json_decref(page);
+	page_free(page);
 }
 
 static void write_html(const json_t *record, const struct report_style *style, FILE *out)

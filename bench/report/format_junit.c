@@ -77,15 +77,9 @@ static void write_properties(const json_t *record, FILE *out)
 	fputs("  </properties>\n", out);
 }
 
-static void write_line(const char *line, FILE *out)
-{
-	write_markup(line, out);
-	fputc('\n', out);
-}
-
 static void write_junit(const json_t *record, const struct report_style *style, FILE *out)
 {
-	json_t *page = report_page(record, style->verbose);
+	struct page *page = report_page(record, style->verbose);
 	size_t counts[CASE_STATES + 1] = { 0 };
 
 	cases_visit(record, count_case, counts);
@@ -99,9 +93,9 @@ static void write_junit(const json_t *record, const struct report_style *style, 
 	write_properties(record, out);
 	cases_visit(record, write_case, &(struct suite){ record, out });
 	fputs("  <system-out>", out);
-	report_each_line(page, write_line, out);
+	page_quote_text(page, NULL, escape_markup, out);
 	fputs("</system-out>\n </testsuite>\n</testsuites>\n", out);
-	json_decref(page);
+	page_free(page);
 }
 
 const struct format format_junit = { "junit", write_junit };

@@ -56,71 +56,79 @@ static void write_inline(const char *text, FILE *out)
 	write_escaped(text, escape_markdown, out);
 }
 
-static void write_table(const json_t *table, FILE *out)
+struct table_writer {
+	size_t columns;
+	FILE *out;
+};
+
+static void write_row(const struct table_row *row, void *context)
 {
-	for (size_t row = 0; row < table_rows(table); row++) {
-		for (size_t i = 0; i < table_columns(table); i++) {
-			fputs("| ", out);
-			write_inline(table_cell(table, row, i), out);
-			fputc(' ', out);
-		}
-		fputs("|\n", out);
-		for (size_t i = 0; row == 0 && i < table_columns(table); i++)
-			fprintf(out, "|%s%s", table_is_right(table, i) ? "--:" : "---",
-				i + 1 == table_columns(table) ? "|\n" : "");
+	const struct table_writer *writer = context;
+
+	for (size_t i = 0; i < writer->columns; i++) {
+		fputs("| ", writer->out);
+		write_inline(row_cell(row, i), writer->out);
+		fputc(' ', writer->out);
 	}
+	fputs("|\n", writer->out);
+}
+
+static void write_table(const struct page_table *table, FILE *out)
+{
+	struct table_writer writer = { table->header.count, out };
+
+	write_row(&table->header, &writer);
+	for (size_t i = 0; i < writer.columns; i++)
+		fputs(table->aligns[i] == ALIGN_RIGHT ? "|--:" : "|---", out);
+	fputs("|\n", out);
+	table_visit(table, write_row, &writer);
 }
 
 /* Only a line of nothing but backticks, after at most three spaces, could end the block. */
 static void write_code(const char *text, FILE *out)
 {
 	fputs(text[strspn(text, " ")] == '`' ? "```\n    " : "```\n", out);
-	write_printable(text, strlen(text), out);
+	write_escaped(text, NULL, out);
 	fputs("\n```\n", out);
 }
 
-static void write_block(const json_t *block, FILE *out)
+static void write_block(const struct page_block *block, FILE *out)
 {
-	const char *label = field_text(block, "label");
+	const char *label = block->label ? block->label + strspn(block->label, " ") : "";
 
-	label += strspn(label, " ");
-	if (field_is(block, "kind", "heading"))
+	if (block->kind == BLOCK_HEADING)
 		fputs("### ", out);
-	if (field_is(block, "kind", "item"))
+	if (block->kind == BLOCK_ITEM)
 		fputs("- ", out);
 	if (*label) {
 		fputs("**", out);
 		write_inline(label, out);
 		fputs("** ", out);
 	}
-	write_inline(field_text(block, "text"), out);
+	write_inline(block->text, out);
 	fputc('\n', out);
 }
 
-/* Takes over the page. */
-static void write_page(json_t *page, FILE *out)
+static void write_page(const struct page *page, FILE *out)
 {
-	const json_t *block, *before = NULL;
-	size_t i;
+	for (size_t i = 0; i < page->count; i++) {
+		const struct page_block *block = &page->blocks[i];
 
-	json_array_foreach (page, i, block) {
-		if (!field_is(block, "kind", "item") || !field_is(before, "kind", "item"))
+		if (!i || block->kind != BLOCK_ITEM || block[-1].kind != BLOCK_ITEM)
 			fputc('\n', out);
-		if (field_is(block, "kind", "table"))
-			write_table(block, out);
-		else if (field_is(block, "kind", "code"))
-			write_code(field_text(block, "text"), out);
+		if (block->kind == BLOCK_TABLE)
+			write_table(&block->table, out);
+		else if (block->kind == BLOCK_CODE)
+			write_code(block->text, out);
 		else
 			write_block(block, out);
-		before = block;
 	}
-	json_decref(page);
 }
 
 static void write_markdown(const json_t *record, const struct report_style *style, FILE *out)
 {
 	const char *verdict = report_verdict(record);
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	fputs("## pmuaudit ", out);
 	write_inline(record_command(record), out);
@@ -133,6 +141,7 @@ static void write_markdown(const json_t *record, const struct report_style *styl
 	if (style->verbose)
 		evidence_add_registers(page, record);
 	write_page(page, out);
+	page_free(page);
 }
 
 const struct format format_markdown = { "markdown", write_markdown };

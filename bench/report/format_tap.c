@@ -35,24 +35,19 @@ static void write_case(const struct test_case *each, void *context)
 	fputc('\n', tap->out);
 }
 
-static void write_comment(const char *line, FILE *out)
-{
-	fprintf(out, "#%s%s\n", *line ? " " : "", line);
-}
-
 static void write_tap(const json_t *record, const struct report_style *style, FILE *out)
 {
 	struct tap tap = { .out = out };
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	report_add_origin(page, record);
 	report_add_body(page, record, style->verbose);
 	report_add_notes(page, record);
 	fputs("TAP version 13\n", out);
-	report_each_line(page, write_comment, out);
+	page_quote_text(page, "#", NULL, out);
 	cases_visit(record, write_case, &tap);
 	fprintf(out, "1..%zu\n", tap.count);
-	json_decref(page);
+	page_free(page);
 }
 
 const struct format format_tap = { "tap", write_tap };

@@ -1,103 +1,132 @@
 #include "bench/report/page.h"
 
 #include <math.h>
-#include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "bench/record/record.h"
+#include "msr/base/memory.h"
 
-/* Declares `text`, a new JSON string, from the caller's own variable arguments. */
+/* Declares `text`, a new string, from the caller's own variable arguments. */
 #define FORMAT_TEXT(format)                                                                        \
 	va_list args;                                                                              \
 	va_start(args, format);                                                                    \
-	json_t *text = value_vformat(format, args);                                                \
+	char *text = must_format(format, args);                                                    \
 	va_end(args)
 
-static json_t *last(const json_t *array)
+struct page *page_new(void)
 {
-	return json_array_get(array, json_array_size(array) - 1);
+	return must_have(calloc(1, sizeof(struct page)));
 }
 
-static void add_block(json_t *page, const char *kind, json_t *text)
+static void free_row(struct table_row *row)
 {
-	json_array_append_new(page, json_pack("{s:s, s:o}", "kind", kind, "text", text));
+	for (size_t i = 0; i < row->count; i++)
+		free((char *)row->cells[i]);
+	free(row->cells);
 }
 
-void page_heading(json_t *page, const char *format, ...)
+void page_free(struct page *page)
+{
+	for (size_t i = 0; page && i < page->count; i++) {
+		struct page_block *block = &page->blocks[i];
+
+		for (size_t row = 0; row < block->table.row_count; row++)
+			free_row(&block->table.rows[row]);
+		free_row(&block->table.header);
+		free(block->table.rows);
+		free(block->table.aligns);
+		free(block->table.data);
+		free(block->label);
+		free(block->text);
+	}
+	free(page ? page->blocks : NULL);
+	free(page);
+}
+
+static void add_block(struct page *page, struct page_block block)
+{
+	page->blocks = must_grow(page->blocks, page->count, sizeof(block));
+	page->blocks[page->count++] = block;
+}
+
+void page_heading(struct page *page, const char *format, ...)
 {
 	FORMAT_TEXT(format);
-	add_block(page, "heading", text);
+	add_block(page, (struct page_block){ BLOCK_HEADING, .text = text });
 }
 
-void page_text(json_t *page, const char *format, ...)
+void page_text(struct page *page, const char *format, ...)
 {
 	FORMAT_TEXT(format);
-	add_block(page, "text", text);
+	add_block(page, (struct page_block){ BLOCK_TEXT, .text = text });
 }
 
-void page_code(json_t *page, const char *format, ...)
+void page_code(struct page *page, const char *format, ...)
 {
 	FORMAT_TEXT(format);
-	add_block(page, "code", text);
+	add_block(page, (struct page_block){ BLOCK_CODE, .text = text });
 }
 
-void page_item(json_t *page, const char *label, const char *format, ...)
+void page_item(struct page *page, const char *label, const char *format, ...)
 {
 	FORMAT_TEXT(format);
-	add_block(page, "item", text);
-	json_object_set_new(last(page), "label", value_text(label));
+	add_block(page, (struct page_block){ BLOCK_ITEM, must_have(strdup(label)), .text = text });
 }
 
-void page_table(json_t *page)
+void page_table(struct page *page)
 {
-	json_array_append_new(page,
-			      json_pack("{s:s, s:[], s:[]}", "kind", "table", "columns", "rows"));
+	add_block(page, (struct page_block){ .kind = BLOCK_TABLE });
 }
 
-void page_column(json_t *page, enum align align, const char *format, ...)
+static struct page_table *last_table(struct page *page)
 {
+	return &page->blocks[page->count - 1].table;
+}
+
+static void add_cell(struct table_row *row, const char *text)
+{
+	row->cells = must_grow(row->cells, row->count, sizeof(text));
+	row->cells[row->count++] = text;
+}
+
+void page_column(struct page *page, enum align align, const char *format, ...)
+{
+	struct page_table *table = last_table(page);
+
 	FORMAT_TEXT(format);
-	json_array_append_new(json_object_get(last(page), "columns"),
-			      json_pack("{s:o, s:b}", "text", text, "right", align == ALIGN_RIGHT));
+	table->aligns = must_grow(table->aligns, table->header.count, sizeof(align));
+	table->aligns[table->header.count] = align;
+	add_cell(&table->header, text);
 }
 
-void page_row(json_t *page)
+void page_row(struct page *page)
 {
-	json_array_append_new(json_object_get(last(page), "rows"), json_array());
+	struct page_table *table = last_table(page);
+
+	table->rows = must_grow(table->rows, table->row_count, sizeof(*table->rows));
+	table->rows[table->row_count++] = (struct table_row){ 0 };
 }
 
-void page_cell(json_t *page, const char *format, ...)
+void page_cell(struct page *page, const char *format, ...)
 {
+	struct page_table *table = last_table(page);
+
 	FORMAT_TEXT(format);
-	json_array_append_new(last(json_object_get(last(page), "rows")), text);
+	add_cell(&table->rows[table->row_count - 1], text);
 }
 
-size_t table_columns(const json_t *table)
+void page_stream_rows(struct page *page, row_source *source, const void *data, size_t size)
 {
-	return json_array_size(json_object_get(table, "columns"));
+	last_table(page)->source = source;
+	last_table(page)->data = memcpy(must_have(malloc(size)), data, size);
 }
 
-size_t table_rows(const json_t *table)
+void table_visit(const struct page_table *table, row_visitor *visit, void *context)
 {
-	return json_array_size(json_object_get(table, "rows")) + 1;
-}
-
-const char *table_cell(const json_t *table, size_t row, size_t column)
-{
-	if (row == 0)
-		return field_text(json_array_get(json_object_get(table, "columns"), column),
-				  "text");
-
-	const json_t *cells = json_array_get(json_object_get(table, "rows"), row - 1);
-	const char *text = json_string_value(json_array_get(cells, column));
-
-	return text ? text : "";
-}
-
-bool table_is_right(const json_t *table, size_t column)
-{
-	return json_is_true(json_object_get(
-		json_array_get(json_object_get(table, "columns"), column), "right"));
+	for (size_t i = 0; i < table->row_count; i++)
+		visit(&table->rows[i], context);
+	if (table->source)
+		table->source(table->data, visit, context);
 }
 
 const char *group_digits(double value, char text[GROUPED_SIZE])
@@ -105,12 +134,13 @@ const char *group_digits(double value, char text[GROUPED_SIZE])
 	char digits[24];
 	char *out = text;
 
-	if (!(fabs(value) < 1e21)) {
+	if (!(fabs(value) < 0x1p64)) {
 		snprintf(text, GROUPED_SIZE, "%.3g", value);
 		return text;
 	}
 
-	int length = snprintf(digits, sizeof(digits), "%.0f", fabs(value));
+	int length =
+		snprintf(digits, sizeof(digits), "%llu", (unsigned long long)rint(fabs(value)));
 
 	if (value < -0.5)
 		*out++ = '-';

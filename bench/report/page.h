@@ -1,16 +1,10 @@
 /*
  * A page is what a person reads, before it has a format: headings, paragraphs, tables and commands.
- * Views fill one from a record; the text, Markdown and HTML formats each render it, and each
- * escapes every string in its own way.
- *
- * It is a JSON array of blocks:
- *   {"kind": "heading" | "text" | "code", "text": ...}
- *   {"kind": "item", "label": ..., "text": ...}
- *   {"kind": "table", "columns": [{"text": ..., "right": true}], "rows": [["cell"]]}
+ * Views fill one; the text, Markdown and HTML formats each render it, and each escapes every string
+ * in its own way.
  */
 #pragma once
 
-#include <jansson.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -22,31 +16,78 @@ enum align {
 	ALIGN_RIGHT,
 };
 
-void page_heading(json_t *page, const char *format, ...) PRINTF_LIKE(2, 3);
-void page_text(json_t *page, const char *format, ...) PRINTF_LIKE(2, 3);
+struct table_row {
+	const char **cells;
+	size_t count; /* may be less than the table has columns */
+};
+
+typedef void row_visitor(const struct table_row *row, void *context);
+typedef void row_source(const void *data, row_visitor *visit, void *context);
+
+struct page_table {
+	struct table_row header, *rows;
+	enum align *aligns;
+	size_t row_count;
+	row_source *source; /* of further rows, or NULL */
+	void *data;
+};
+
+enum block_kind {
+	BLOCK_HEADING,
+	BLOCK_TEXT,
+	BLOCK_CODE,
+	BLOCK_ITEM,
+	BLOCK_TABLE,
+};
+
+struct page_block {
+	enum block_kind kind;
+	char *label; /* of an item */
+	char *text;  /* of all but a table */
+	struct page_table table;
+};
+
+struct page {
+	struct page_block *blocks;
+	size_t count;
+};
+
+struct page *page_new(void);
+void page_free(struct page *page);
+
+void page_heading(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+void page_text(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A line to copy, never wrapped. */
-void page_code(json_t *page, const char *format, ...) PRINTF_LIKE(2, 3);
+void page_code(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* A paragraph that hangs from a short label. A result or a verdict as label is coloured. */
-void page_item(json_t *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_item(struct page *page, const char *label, const char *format, ...) PRINTF_LIKE(3, 4);
 
 /* Columns, rows and cells go to the last table. In text, a last column that is too wide wraps. */
-void page_table(json_t *page);
-void page_column(json_t *page, enum align align, const char *format, ...) PRINTF_LIKE(3, 4);
-void page_row(json_t *page);
-void page_cell(json_t *page, const char *format, ...) PRINTF_LIKE(2, 3);
+void page_table(struct page *page);
+void page_column(struct page *page, enum align align, const char *format, ...) PRINTF_LIKE(3, 4);
+void page_row(struct page *page);
+void page_cell(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Rows too many to keep: `source` makes them from a copy of `data` each time that they are read. */
+void page_stream_rows(struct page *page, row_source *source, const void *data, size_t size);
 
 /* 1234567 as "1,234,567", in a buffer that lasts until the end of the enclosing block. */
 #define GROUPED_SIZE   40
 #define GROUPED(value) group_digits(value, (char[GROUPED_SIZE]){ 0 })
 const char *group_digits(double value, char text[GROUPED_SIZE]);
 
-/* For formats: a table block's size and cells. Row 0 is the header. */
-size_t table_columns(const json_t *table);
-size_t table_rows(const json_t *table);
-const char *table_cell(const json_t *table, size_t row, size_t column);
-bool table_is_right(const json_t *table, size_t column);
+/* For formats: every row but the header. */
+void table_visit(const struct page_table *table, row_visitor *visit, void *context);
+
+static inline const char *row_cell(const struct table_row *row, size_t column)
+{
+	return column < row->count ? row->cells[column] : "";
+}
 
 /* Renders for a terminal of 80 columns. */
-void page_write_text(const json_t *page, FILE *out, bool colour);
+void page_write_text(const struct page *page, FILE *out, bool colour);
+
+/* The same text inside another format: each line after `margin`, if any, and through `escape`. */
+void page_quote_text(const struct page *page, const char *margin, escaper *escape, FILE *out);

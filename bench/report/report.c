@@ -1,6 +1,5 @@
 #include "bench/report/report.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/record/load.h"
@@ -58,7 +57,7 @@ const char *report_origin(const json_t *record)
 	return "MEASURED on the machine itself";
 }
 
-void report_add_machine_line(json_t *page, const json_t *record)
+void report_add_machine_line(struct page *page, const json_t *record)
 {
 	static const struct {
 		const char *key, *before;
@@ -84,13 +83,13 @@ void report_add_machine_line(json_t *page, const json_t *record)
 		page_text(page, "%s", line);
 }
 
-void report_add_origin(json_t *page, const json_t *record)
+void report_add_origin(struct page *page, const json_t *record)
 {
 	page_heading(page, "%s", report_origin(record));
 	report_add_machine_line(page, record);
 }
 
-void report_add_body(json_t *page, const json_t *record, bool verbose)
+void report_add_body(struct page *page, const json_t *record, bool verbose)
 {
 	const struct view *view = view_of(record);
 
@@ -117,7 +116,7 @@ static json_t *group_findings(const json_t *record, const char *result)
 	return groups;
 }
 
-static void add_group(json_t *page, const json_t *group, bool verbose)
+static void add_group(struct page *page, const json_t *group, bool verbose)
 {
 	const json_t *first = json_array_get(group, 0);
 	size_t named = verbose ? json_array_size(group) : MIN(json_array_size(group), 2);
@@ -136,7 +135,7 @@ static void add_group(json_t *page, const json_t *group, bool verbose)
 		  field_text(first, "text"));
 }
 
-void report_add_notes(json_t *page, const json_t *record)
+void report_add_notes(struct page *page, const json_t *record)
 {
 	const json_t *note;
 	size_t i;
@@ -146,7 +145,7 @@ void report_add_notes(json_t *page, const json_t *record)
 			page_item(page, "note", "%s", json_string_value(note));
 }
 
-void report_add_findings(json_t *page, const json_t *record, bool verbose)
+void report_add_findings(struct page *page, const json_t *record, bool verbose)
 {
 	static const char *const results[] = { "fail", "known", "skip", "pass" };
 	const json_t *item;
@@ -213,7 +212,7 @@ const char *report_verdict(const json_t *record)
 		       : "FAIL, a count contradicts its claim";
 }
 
-void report_add_verdict(json_t *page, const json_t *record)
+void report_add_verdict(struct page *page, const json_t *record)
 {
 	const char *verdict = report_verdict(record);
 
@@ -222,28 +221,13 @@ void report_add_verdict(json_t *page, const json_t *record)
 			     field_is(record, "origin", "simulated") ? " (simulated)" : "");
 }
 
-json_t *report_page(const json_t *record, bool verbose)
+struct page *report_page(const json_t *record, bool verbose)
 {
-	json_t *page = json_array();
+	struct page *page = page_new();
 
 	report_add_origin(page, record);
 	report_add_body(page, record, verbose);
 	report_add_findings(page, record, verbose);
 	report_add_verdict(page, record);
 	return page;
-}
-
-void report_each_line(const json_t *page, void (*write)(const char *line, FILE *out), FILE *out)
-{
-	char *bytes = NULL;
-	size_t size;
-	FILE *memory = open_memstream(&bytes, &size);
-
-	if (!memory)
-		return;
-	page_write_text(page, memory, false);
-	fclose(memory);
-	for (char *rest = bytes; rest && *rest;)
-		write(strsep(&rest, "\n"), out);
-	free(bytes);
 }

@@ -15,7 +15,7 @@ struct report_style {
  */
 struct view {
 	const char *command;
-	void (*fill)(json_t *page, const json_t *record, bool verbose);
+	void (*fill)(struct page *page, const json_t *record, bool verbose);
 	bool checks_nothing; /* there is no verdict to show */
 };
 
@@ -29,26 +29,23 @@ const struct format *format_at(size_t index);
 const struct format *format_find(const char *name);
 
 /* The parts of a page, for a format that orders them in its own way. */
-void report_add_origin(json_t *page, const json_t *record);
-void report_add_body(json_t *page, const json_t *record, bool verbose);
-void report_add_findings(json_t *page, const json_t *record, bool verbose);
-void report_add_verdict(json_t *page, const json_t *record);
+void report_add_origin(struct page *page, const json_t *record);
+void report_add_body(struct page *page, const json_t *record, bool verbose);
+void report_add_findings(struct page *page, const json_t *record, bool verbose);
+void report_add_verdict(struct page *page, const json_t *record);
 
 /* The second line of the origin, and the end of the findings, on their own. */
-void report_add_machine_line(json_t *page, const json_t *record);
-void report_add_notes(json_t *page, const json_t *record);
+void report_add_machine_line(struct page *page, const json_t *record);
+void report_add_notes(struct page *page, const json_t *record);
 
-/* The four parts, in that order. Returns a new reference. */
-json_t *report_page(const json_t *record, bool verbose);
+/* The four parts, in that order. For page_free(). */
+struct page *report_page(const json_t *record, bool verbose);
 
 /* "SIMULATED: ...", in one line, for the top of every format. */
 const char *report_origin(const json_t *record);
 
 /* "PASS, ...", in one line; NULL for a command that checks nothing. */
 const char *report_verdict(const json_t *record);
-
-/* Passes each line of the page's text to `write`, for a format that quotes it. */
-void report_each_line(const json_t *page, void (*write)(const char *line, FILE *out), FILE *out);
 
 /* {EXPERIMENT: "fail", or else its first "pass" or "skip"}. Returns a new reference. */
 json_t *report_results(const json_t *record);

@@ -7,7 +7,7 @@
 #include "bench/verdict/sums.h"
 
 /* `value` is null for what was not counted. */
-static void add_line(json_t *page, const char *sign, const char *name, const json_t *value,
+static void add_line(struct page *page, const char *sign, const char *name, const json_t *value,
 		     double whole)
 {
 	page_row(page);
@@ -29,7 +29,7 @@ static const char *remainder_name(const json_t *sum)
 	return field_is(sum, "kind", SUM_SUBSET) ? "remainder (served closer)" : "remainder";
 }
 
-static void add_sum(json_t *page, const json_t *sum)
+static void add_sum(struct page *page, const json_t *sum)
 {
 	const json_t *whole = json_object_get(sum, "whole"), *item;
 	bool open = field_is(sum, "kind", SUM_OPEN);
@@ -48,7 +48,7 @@ static void add_sum(json_t *page, const json_t *sum)
 			 base);
 }
 
-void sums_add_table(json_t *page, const json_t *experiment)
+void sums_add_table(struct page *page, const json_t *experiment)
 {
 	const json_t *ledger = json_object_get(experiment, "sums"), *sum;
 	size_t i;
@@ -63,7 +63,7 @@ void sums_add_table(json_t *page, const json_t *experiment)
 		add_sum(page, sum);
 }
 
-void sums_add_advice(json_t *page, const json_t *experiment)
+void sums_add_advice(struct page *page, const json_t *experiment)
 {
 	const json_t *causes = json_object_get(experiment, "causes"), *cause;
 	char number[24];

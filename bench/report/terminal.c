@@ -2,14 +2,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/record/record.h"
 #include "bench/report/page.h"
+#include "msr/base/memory.h"
 
 enum {
 	WIDTH = 80,
 	GAP = 2,
 	NARROWEST_WRAP = 24,
 	LABEL_WIDTH = 5,
+	CODE_INDENT = 4,
 };
 
 #define BOLD  "\033[1m"
@@ -25,6 +26,11 @@ static const struct {
 struct terminal {
 	FILE *out;
 	bool colour;
+	const char *margin;
+	escaper *escape;
+	int column; /* of the cursor, not counting the margin */
+	const struct page_table *table;
+	int *widths; /* of its columns */
 };
 
 static int columns_of(const char *text, size_t length)
@@ -41,125 +47,146 @@ static int width_of(const char *text)
 	return columns_of(text, strlen(text));
 }
 
-static void write_styled(const struct terminal *terminal, const char *text, const char *style)
+/* Pads up to column `at`, and writes there. */
+static void put(struct terminal *terminal, int at, const char *text, size_t length,
+		const char *style)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(styles); i++)
-		if (strcasecmp(text, styles[i].word) == 0)
-			style = styles[i].style;
-	if (style && terminal->colour)
+	if (terminal->margin && terminal->column == 0 && (at || length))
+		fprintf(terminal->out, "%s ", terminal->margin);
+	for (; terminal->column < at; terminal->column++)
+		fputc_unlocked(' ', terminal->out);
+	if (style)
 		fputs(style, terminal->out);
-	write_printable(text, strlen(text), terminal->out);
-	if (style && terminal->colour)
+	write_printable(text, length, terminal->escape, terminal->out);
+	if (style)
 		fputs(PLAIN, terminal->out);
+	terminal->column += columns_of(text, length);
 }
 
-/* The cursor stands at column `indent`, where continuation lines start too. */
-static void write_wrapped(const struct terminal *terminal, const char *text, int indent)
+static void end_line(struct terminal *terminal)
 {
-	for (int column = indent; *text; text += strspn(text, " ")) {
-		size_t length = strcspn(text, " ");
-		int width = columns_of(text, length);
+	if (terminal->margin && terminal->column == 0)
+		fputs(terminal->margin, terminal->out);
+	fputc_unlocked('\n', terminal->out);
+	terminal->column = 0;
+}
 
-		if (column > indent && column + 1 + width > WIDTH) {
-			fprintf(terminal->out, "\n%*s", indent, "");
-			column = indent;
-		} else if (column > indent) {
-			fputc(' ', terminal->out);
-			column++;
-		}
-		write_printable(text, length, terminal->out);
-		column += width;
+static void put_styled(struct terminal *terminal, int at, const char *text, const char *style)
+{
+	for (size_t i = 0; terminal->colour && i < ARRAY_SIZE(styles); i++)
+		if (strcasecmp(text, styles[i].word) == 0)
+			style = styles[i].style;
+	put(terminal, at, text, strlen(text), terminal->colour ? style : NULL);
+}
+
+static void put_wrapped(struct terminal *terminal, int indent, const char *text)
+{
+	for (; *text; text += strspn(text, " ")) {
+		size_t length = strcspn(text, " ");
+
+		if (terminal->column > indent &&
+		    terminal->column + 1 + columns_of(text, length) > WIDTH)
+			end_line(terminal);
+		put(terminal, terminal->column > indent ? terminal->column + 1 : indent, text,
+		    length, NULL);
 		text += length;
 	}
 }
 
-static void write_row(const struct terminal *terminal, const json_t *table, size_t row,
-		      const int *widths)
+static void measure_row(const struct table_row *row, void *context)
 {
-	size_t count = table_columns(table);
-	int start = 0, cursor = 0;
+	struct terminal *terminal = context;
 
-	for (size_t i = 0; i < count; start += widths[i++] + GAP) {
-		const char *text = table_cell(table, row, i);
-		bool right = table_is_right(table, i);
-		int width = width_of(text);
-		int at = right ? start + widths[i] - width : start;
+	for (size_t i = 0; i < terminal->table->header.count; i++) {
+		int width = width_of(row_cell(row, i));
+
+		terminal->widths[i] = MAX(terminal->widths[i], width);
+	}
+}
+
+static void write_row(const struct table_row *row, void *context)
+{
+	struct terminal *terminal = context;
+	const struct table_row *header = &terminal->table->header;
+	int start = 0;
+
+	for (size_t i = 0; i < header->count; start += terminal->widths[i++] + GAP) {
+		const char *text = row_cell(row, i);
 
 		if (!*text)
 			continue;
-		fprintf(terminal->out, "%*s", at - cursor, "");
-		if (i + 1 == count && !right && at + width > WIDTH && at <= WIDTH - NARROWEST_WRAP)
-			write_wrapped(terminal, text, at);
+
+		bool right = terminal->table->aligns[i] == ALIGN_RIGHT;
+		int at = right ? start + terminal->widths[i] - width_of(text) : start;
+
+		if (i + 1 == header->count && !right && at + width_of(text) > WIDTH &&
+		    at <= WIDTH - NARROWEST_WRAP)
+			put_wrapped(terminal, at, text);
 		else
-			write_styled(terminal, text, row == 0 ? BOLD : NULL);
-		cursor = at + width;
+			put_styled(terminal, at, text, row == header ? BOLD : NULL);
 	}
-	if (row > 0 || cursor > 0)
-		fputc('\n', terminal->out);
+	if (row != header || terminal->column > 0)
+		end_line(terminal);
 }
 
-static void write_table(const struct terminal *terminal, const json_t *table)
+static void write_table(struct terminal *terminal, const struct page_table *table)
 {
-	size_t columns = table_columns(table);
-	size_t rows = table_rows(table);
-	int *widths = calloc(columns + 1, sizeof(*widths));
-
-	for (size_t row = 0; widths && row < rows; row++)
-		for (size_t i = 0; i < columns; i++)
-			widths[i] = MAX(widths[i], width_of(table_cell(table, row, i)));
-	for (size_t row = 0; widths && row < rows; row++)
-		write_row(terminal, table, row, widths);
-	free(widths);
+	terminal->table = table;
+	terminal->widths = must_have(calloc(table->header.count + 1, sizeof(int)));
+	measure_row(&table->header, terminal);
+	table_visit(table, measure_row, terminal);
+	write_row(&table->header, terminal);
+	table_visit(table, write_row, terminal);
+	free(terminal->widths);
 }
 
-static void write_line_block(const struct terminal *terminal, const json_t *block)
+static void write_block(struct terminal *terminal, const struct page_block *block)
 {
-	const char *text = field_text(block, "text");
-
-	if (field_is(block, "kind", "heading")) {
-		write_styled(terminal, text, BOLD);
-	} else if (field_is(block, "kind", "code")) {
-		fputs("    ", terminal->out);
-		write_styled(terminal, text, NULL);
-	} else if (field_is(block, "kind", "item")) {
-		const char *label = field_text(block, "label");
-		int indent = MAX(width_of(label), LABEL_WIDTH) + 1;
-
-		write_styled(terminal, label, NULL);
-		fprintf(terminal->out, "%*s", indent - width_of(label), "");
-		write_wrapped(terminal, text, indent);
-	} else {
-		write_wrapped(terminal, text, 0);
+	switch (block->kind) {
+	case BLOCK_HEADING:
+		put_styled(terminal, 0, block->text, BOLD);
+		break;
+	case BLOCK_TEXT:
+		put_wrapped(terminal, 0, block->text);
+		break;
+	case BLOCK_CODE:
+		put_styled(terminal, CODE_INDENT, block->text, NULL);
+		break;
+	case BLOCK_ITEM:
+		put_styled(terminal, 0, block->label, NULL);
+		put_wrapped(terminal, MAX(terminal->column, LABEL_WIDTH) + 1, block->text);
+		break;
+	case BLOCK_TABLE:
+		write_table(terminal, &block->table);
+		return;
 	}
-	fputc('\n', terminal->out);
+	end_line(terminal);
 }
 
 /* Blank lines are scarce on one screen: they go between unlike things only. */
-static bool needs_gap(const json_t *before, const json_t *block)
+static bool needs_gap(enum block_kind before, enum block_kind kind)
 {
-	if (!before)
-		return false;
-	if (field_is(block, "kind", "heading"))
+	if (kind == BLOCK_HEADING)
 		return true;
-	if (field_is(before, "kind", "heading") || field_is(block, "kind", "code"))
-		return false;
-	return field_is(block, "kind", "table") ||
-	       !field_is(before, "kind", field_text(block, "kind"));
+	return before != BLOCK_HEADING && kind != BLOCK_CODE &&
+	       (kind == BLOCK_TABLE || kind != before);
 }
 
-void page_write_text(const json_t *page, FILE *out, bool colour)
+static void write_page(struct terminal *terminal, const struct page *page)
 {
-	const struct terminal terminal = { out, colour };
-	const json_t *block, *before = NULL;
-	size_t i;
-
-	json_array_foreach (page, i, block) {
-		if (needs_gap(before, block))
-			fputc('\n', out);
-		if (field_is(block, "kind", "table"))
-			write_table(&terminal, block);
-		else
-			write_line_block(&terminal, block);
-		before = block;
+	for (size_t i = 0; i < page->count; i++) {
+		if (i && needs_gap(page->blocks[i - 1].kind, page->blocks[i].kind))
+			end_line(terminal);
+		write_block(terminal, &page->blocks[i]);
 	}
+}
+
+void page_write_text(const struct page *page, FILE *out, bool colour)
+{
+	write_page(&(struct terminal){ .out = out, .colour = colour }, page);
+}
+
+void page_quote_text(const struct page *page, const char *margin, escaper *escape, FILE *out)
+{
+	write_page(&(struct terminal){ .out = out, .margin = margin, .escape = escape }, page);
 }

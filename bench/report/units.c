@@ -9,7 +9,7 @@
 #define MOST_COLUMNS ((PAGE_WIDTH - LABEL_WIDTH) / NUMBER_WIDTH)
 
 struct table {
-	json_t *page;
+	struct page *page;
 	const char *events[MOST_COLUMNS];
 	json_t *columns[MOST_COLUMNS];
 	size_t count;
@@ -211,7 +211,7 @@ static void choose_columns(struct table *table, json_t *events)
 	}
 }
 
-bool units_add_tables(json_t *page, const json_t *experiment, bool verbose)
+bool units_add_tables(struct page *page, const json_t *experiment, bool verbose)
 {
 	json_t *events = units_gather(experiment);
 	bool any = json_object_size(events) > 0;

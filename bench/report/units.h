@@ -12,7 +12,7 @@ bool count_is_shared(const json_t *count);
  * count: "socket" gives sums per socket; "bytes" (per count) with "seconds" gives bandwidth. Unless
  * `verbose`, a table of many units shows only its sums. Returns whether there was anything to show.
  */
-bool units_add_tables(json_t *page, const json_t *experiment, bool verbose);
+bool units_add_tables(struct page *page, const json_t *experiment, bool verbose);
 
 /*
  * Those counts as {EVENT: {UNIT: cell}}, in order of appearance; a new reference. A cell is

@@ -14,7 +14,7 @@ static const struct figure bandwidth = { "gb_per_s", "bandwidth", "GB/s" };
 static const struct figure traffic = { "traffic_gb_per_s", "traffic", "GB/s" };
 static const struct figure setup = { "setup_s", "set-up", "s" };
 
-static void add_number(json_t *page, const json_t *object, const char *key)
+static void add_number(struct page *page, const json_t *object, const char *key)
 {
 	double value = field_number(object, key);
 
@@ -26,13 +26,13 @@ static void add_number(json_t *page, const json_t *object, const char *key)
 
 static const char *const spread_keys[] = { "min", "q1", "q3", "max" };
 
-static void add_spread_columns(json_t *page)
+static void add_spread_columns(struct page *page)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(spread_keys); i++)
 		page_column(page, ALIGN_RIGHT, "%s", spread_keys[i]);
 }
 
-static void add_spread(json_t *page, const json_t *point, const char *key)
+static void add_spread(struct page *page, const json_t *point, const char *key)
 {
 	const json_t *spread = json_object_get(json_object_get(point, "spread"), key);
 
@@ -77,7 +77,7 @@ static void append_walk(char *text, size_t size, const json_t *record)
 		text_append(text, size, ", fully random");
 }
 
-static void add_setting(json_t *page, const json_t *record, const char *first)
+static void add_setting(struct page *page, const json_t *record, const char *first)
 {
 	char text[768] = "";
 
@@ -88,14 +88,14 @@ static void add_setting(json_t *page, const json_t *record, const char *first)
 	page_text(page, "%s", text);
 }
 
-static void add_figure(json_t *page, const json_t *record, const struct figure *figure)
+static void add_figure(struct page *page, const json_t *record, const struct figure *figure)
 {
 	page_row(page);
 	page_cell(page, "%s, %s", figure->name, figure->unit);
 	add_spread(page, record, figure->key);
 }
 
-static void fill_single(json_t *page, const json_t *record, bool verbose)
+static void fill_single(struct page *page, const json_t *record, bool verbose)
 {
 	bool chase = field_is(record, "kernel", "chase");
 	const struct figure *headline = chase ? &latency : &bandwidth;
@@ -120,7 +120,7 @@ static void fill_single(json_t *page, const json_t *record, bool verbose)
 	add_figure(page, record, &setup);
 }
 
-static void fill_curve(json_t *page, const json_t *record)
+static void fill_curve(struct page *page, const json_t *record)
 {
 	bool chase = field_is(record, "kernel", "chase");
 	const struct figure *figure = chase ? &latency : &bandwidth;
@@ -154,7 +154,7 @@ static void fill_curve(json_t *page, const json_t *record)
 	}
 }
 
-static void fill_nodes(json_t *page, const json_t *record, const json_t *rows)
+static void fill_nodes(struct page *page, const json_t *record, const json_t *rows)
 {
 	char walk[128] = "";
 	const json_t *row;
@@ -203,7 +203,7 @@ static json_t *group_cores(const json_t *rows, bool verbose)
 	return groups;
 }
 
-static void add_range(json_t *page, const json_t *group, const char *key)
+static void add_range(struct page *page, const json_t *group, const char *key)
 {
 	double low = field_number(json_array_get(group, 0), key), high = low;
 	const json_t *row;
@@ -219,7 +219,7 @@ static void add_range(json_t *page, const json_t *group, const char *key)
 		page_cell(page, "%.1f to %.1f", low, high);
 }
 
-static void fill_cores(json_t *page, const json_t *rows, bool verbose)
+static void fill_cores(struct page *page, const json_t *rows, bool verbose)
 {
 	json_t *groups = group_cores(rows, verbose), *group;
 	const char *key;
@@ -249,7 +249,7 @@ static void fill_cores(json_t *page, const json_t *rows, bool verbose)
 	json_decref(groups);
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *matrix = json_object_get(record, "matrix");
 	const json_t *cores = json_object_get(matrix, "cores");

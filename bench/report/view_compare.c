@@ -1,7 +1,7 @@
 /* Two records side by side, or many in groups. */
 #include "bench/report/report.h"
 
-static void add_pair(json_t *page, const json_t *comparison)
+static void add_pair(struct page *page, const json_t *comparison)
 {
 	static const char *const sides[] = { "before", "after" };
 
@@ -17,7 +17,7 @@ static void add_pair(json_t *page, const json_t *comparison)
 	}
 }
 
-static void add_facts(json_t *page, const json_t *facts, const char *before, const char *after)
+static void add_facts(struct page *page, const json_t *facts, const char *before, const char *after)
 {
 	const json_t *fact;
 	size_t i;
@@ -39,7 +39,7 @@ static void add_facts(json_t *page, const json_t *facts, const char *before, con
 	}
 }
 
-static void cell_side(json_t *page, const json_t *side)
+static void cell_side(struct page *page, const json_t *side)
 {
 	const char *result = field_text(side, "result");
 
@@ -50,7 +50,7 @@ static void cell_side(json_t *page, const json_t *side)
 		page_cell(page, "%s", *result ? result : "-");
 }
 
-static void add_odd(json_t *page, const json_t *odd, bool verbose)
+static void add_odd(struct page *page, const json_t *odd, bool verbose)
 {
 	const json_t *changes = json_object_get(odd, "changes"), *change;
 	size_t shown = MIN(json_array_size(changes), verbose ? SIZE_MAX : 4);
@@ -75,7 +75,7 @@ static void add_odd(json_t *page, const json_t *odd, bool verbose)
 			  field_number(odd, "differences"));
 }
 
-static void add_groups(json_t *page, const json_t *groups, bool verbose)
+static void add_groups(struct page *page, const json_t *groups, bool verbose)
 {
 	const json_t *group, *odd;
 	size_t i, j;
@@ -104,7 +104,7 @@ static void add_groups(json_t *page, const json_t *groups, bool verbose)
 			add_odd(page, odd, verbose);
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *comparison = json_object_get(record, "comparison");
 

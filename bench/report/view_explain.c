@@ -25,7 +25,7 @@ static void append_role_words(char *text, const char *role)
 }
 
 /* What holds for many events is said once. */
-static void add_scopes(json_t *page, const json_t *events)
+static void add_scopes(struct page *page, const json_t *events)
 {
 	static const struct {
 		const char *key, *start, *words;
@@ -93,7 +93,7 @@ static const char *describe(const json_t *event, char text[SENTENCE_SIZE])
 	return text;
 }
 
-static void add_event(json_t *page, const json_t *event)
+static void add_event(struct page *page, const json_t *event)
 {
 	char text[SENTENCE_SIZE] = "";
 
@@ -113,7 +113,7 @@ static void add_event(json_t *page, const json_t *event)
 	page_cell(page, "%s", describe(event, text));
 }
 
-static void add_events(json_t *page, const json_t *experiment, bool verbose)
+static void add_events(struct page *page, const json_t *experiment, bool verbose)
 {
 	const json_t *events = json_object_get(experiment, "events"), *event;
 	char others[SENTENCE_SIZE] = "";
@@ -140,7 +140,7 @@ static void add_events(json_t *page, const json_t *experiment, bool verbose)
 			  others);
 }
 
-static void add_ratios(json_t *page, const json_t *experiment)
+static void add_ratios(struct page *page, const json_t *experiment)
 {
 	json_t *ratios = json_object_get(experiment, "metrics");
 	const json_t *ratio;
@@ -163,7 +163,7 @@ static void add_ratios(json_t *page, const json_t *experiment)
 	}
 }
 
-static void add_source(json_t *page, const json_t *record, const json_t *experiment)
+static void add_source(struct page *page, const json_t *record, const json_t *experiment)
 {
 	const json_t *machine = json_object_get(record, "machine");
 	const char *profile = field_text(experiment, "profile");
@@ -195,7 +195,7 @@ static void add_source(json_t *page, const json_t *record, const json_t *experim
 	page_text(page, "%s", text);
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *experiment;
 	size_t i;

@@ -88,7 +88,7 @@ static const struct table {
 	json_array_foreach (json_object_get(record, "experiments"), i, entry)                      \
 		if (!field_is(entry, "status", "skipped"))
 
-static void cell_figure(json_t *page, const json_t *figure, enum style style)
+static void cell_figure(struct page *page, const json_t *figure, enum style style)
 {
 	double value = json_number_value(figure) * (style == PERCENTAGE ? 100 : 1);
 
@@ -100,7 +100,7 @@ static void cell_figure(json_t *page, const json_t *figure, enum style style)
 		page_cell(page, "%.0f", round(value) + 0.0);
 }
 
-static void add_figures(json_t *page, const json_t *record, const struct table *table)
+static void add_figures(struct page *page, const json_t *record, const struct table *table)
 {
 	const json_t *entry;
 	size_t i;
@@ -121,7 +121,7 @@ static void add_figures(json_t *page, const json_t *record, const struct table *
 	}
 }
 
-static void add_variants(json_t *page, const json_t *record)
+static void add_variants(struct page *page, const json_t *record)
 {
 	const json_t *entry;
 	size_t i;
@@ -141,7 +141,7 @@ static void add_variants(json_t *page, const json_t *record)
 }
 
 /* The units are what that case is about. One variant both reads and writes; -v shows the rest. */
-static void add_units(json_t *page, const json_t *record)
+static void add_units(struct page *page, const json_t *record)
 {
 	const json_t *entry = record_experiment(record, "update");
 
@@ -159,7 +159,7 @@ static const char *answer_word(const json_t *answer)
 	return json_is_true(answer) ? "yes" : "no";
 }
 
-static void add_conclusion(json_t *page, const json_t *summary)
+static void add_conclusion(struct page *page, const json_t *summary)
 {
 	const json_t *appeared = json_object_get(summary, "appeared"), *each;
 	size_t i;
@@ -176,7 +176,7 @@ static void add_conclusion(json_t *page, const json_t *summary)
 			  field_text(each, "evidence"));
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *summary = json_object_get(record, "case"), *entry;
 	bool ran = false, counted = false;

@@ -53,7 +53,7 @@ static json_t *source_columns(const json_t *record)
 	return columns;
 }
 
-static void cell_count(json_t *page, const json_t *count)
+static void cell_count(struct page *page, const json_t *count)
 {
 	if (json_is_number(count))
 		page_cell(page, "%.0f", json_number_value(count));
@@ -61,7 +61,7 @@ static void cell_count(json_t *page, const json_t *count)
 		page_cell(page, "-");
 }
 
-static void add_ledger(json_t *page, const json_t *record)
+static void add_ledger(struct page *page, const json_t *record)
 {
 	json_t *columns = source_columns(record), *results = report_results(record);
 	/* A fifth source takes the room of the result, which the findings give too. */
@@ -98,7 +98,7 @@ static void add_ledger(json_t *page, const json_t *record)
 	json_decref(results);
 }
 
-static void add_requests(json_t *page, const json_t *record)
+static void add_requests(struct page *page, const json_t *record)
 {
 	static const char *const columns[][2] = {
 		{ "misses", "llc_misses" },  { "read", "read.any_miss" },
@@ -126,7 +126,7 @@ static void add_requests(json_t *page, const json_t *record)
 	}
 }
 
-static void add_user_event(json_t *page, const json_t *record, const char *event)
+static void add_user_event(struct page *page, const json_t *record, const char *event)
 {
 	const json_t *entry, *count;
 	size_t i, j;
@@ -148,7 +148,7 @@ static void add_user_event(json_t *page, const json_t *record, const char *event
 	}
 }
 
-static void add_ratios(json_t *page, const json_t *entry)
+static void add_ratios(struct page *page, const json_t *entry)
 {
 	const json_t *metric;
 	const char *name;
@@ -159,7 +159,7 @@ static void add_ratios(json_t *page, const json_t *entry)
 				  field_number(metric, "expected"), field_text(metric, "formula"));
 }
 
-static void add_roles(json_t *page, const json_t *record, bool verbose)
+static void add_roles(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *roles = json_object_get(record, "roles"), *role;
 	size_t i, passed = 0, idle = 0;
@@ -180,7 +180,7 @@ static void add_roles(json_t *page, const json_t *record, bool verbose)
 			  passed, json_array_size(roles), idle, verbose ? "" : "; -v shows all");
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	bool counted = false;
 	const json_t *entry, *event;

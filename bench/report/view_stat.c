@@ -6,7 +6,7 @@
 #include "bench/report/units.h"
 #include "msr/base/text.h"
 
-static void add_summary(json_t *page, const json_t *experiment)
+static void add_summary(struct page *page, const json_t *experiment)
 {
 	const json_t *runs = json_object_get(experiment, "runs"), *first = json_array_get(runs, 0);
 	char command[256] = "", facts[256] = "";
@@ -40,7 +40,7 @@ static void add_summary(json_t *page, const json_t *experiment)
 		  field_number(experiment, "seconds"), facts);
 }
 
-static void add_count_row(json_t *page, const json_t *count, bool show_run)
+static void add_count_row(struct page *page, const json_t *count, bool show_run)
 {
 	const char *event = field_text(count, "event"), *role = field_text(count, "role");
 	const char *rings = field_text(count, "rings");
@@ -60,7 +60,7 @@ static void add_count_row(json_t *page, const json_t *count, bool show_run)
 }
 
 /* Returns whether any count is of whole CPUs. */
-static bool add_counts(json_t *page, const json_t *experiment)
+static bool add_counts(struct page *page, const json_t *experiment)
 {
 	bool show_run = json_array_size(json_object_get(experiment, "runs")) > 1;
 	bool started = false, of_cpus = false;
@@ -87,7 +87,7 @@ static bool add_counts(json_t *page, const json_t *experiment)
 }
 
 /* Unless `verbose`, only the ratios that could be computed. */
-static void add_ratios(json_t *page, const json_t *experiment, bool verbose)
+static void add_ratios(struct page *page, const json_t *experiment, bool verbose)
 {
 	const json_t *metric;
 	const char *name;
@@ -116,7 +116,7 @@ static bool has_scope(const json_t *experiment, const char *scope)
 	return false;
 }
 
-static void add_uncore(json_t *page, const json_t *experiment, bool verbose)
+static void add_uncore(struct page *page, const json_t *experiment, bool verbose)
 {
 	bool socket = has_scope(experiment, "socket"),
 	     cache = has_scope(experiment, "shared-cache");
@@ -129,7 +129,7 @@ static void add_uncore(json_t *page, const json_t *experiment, bool verbose)
 	units_add_tables(page, experiment, verbose);
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *experiment = json_array_get(json_object_get(record, "experiments"), 0);
 

@@ -97,7 +97,7 @@ static uint32_t columns_used(const json_t *subjects, const char *const columns[]
 	return used;
 }
 
-static void add_matrix(json_t *page, const json_t *subjects, const char *const columns[][2],
+static void add_matrix(struct page *page, const json_t *subjects, const char *const columns[][2],
 		       const char *caption, bool verbose)
 {
 	uint32_t used = columns_used(subjects, columns, verbose);
@@ -139,7 +139,7 @@ static const char *observed_words(const json_t *subject, char *text, size_t size
 	return *text ? text : "-";
 }
 
-static void add_meanings(json_t *page, const json_t *subjects, bool verbose)
+static void add_meanings(struct page *page, const json_t *subjects, bool verbose)
 {
 	bool events = is_event(json_array_get(subjects, 0));
 	char idle[4096] = "", observed[256], label[LABEL_SIZE];
@@ -176,7 +176,7 @@ static void add_meanings(json_t *page, const json_t *subjects, bool verbose)
 			  events ? "" : "bits ", idle);
 }
 
-static void fill(json_t *page, const json_t *record, bool verbose)
+static void fill(struct page *page, const json_t *record, bool verbose)
 {
 	const json_t *events = json_object_get(record, "events"), *entry;
 	const json_t *subjects = events ? events : json_object_get(record, "bits");

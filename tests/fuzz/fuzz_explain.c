@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void check_report(const json_t *record, bool verbose)
 {
-	json_t *page = report_page(record, verbose);
+	struct page *page = report_page(record, verbose);
 	char *text = NULL;
 	size_t size = 0;
 	FILE *out = open_memstream(&text, &size);
@@ -20,7 +20,7 @@ static void check_report(const json_t *record, bool verbose)
 		if (((unsigned char)text[i] < ' ' && text[i] != '\n') || text[i] == '\177')
 			abort();
 	free(text);
-	json_decref(page);
+	page_free(page);
 }
 
 /* A value that JSON cannot hold, such as NaN, would leave a hole where an object belongs. */

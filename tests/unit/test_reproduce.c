@@ -346,10 +346,10 @@ static void the_view_takes_no_key_for_granted(void **state)
 		drop_some_keys(case_record, &rng);
 		json_object_set_new(case_record, "command", json_string("reproduce"));
 
-		json_t *page = report_page(case_record, round % 2);
+		struct page *page = report_page(case_record, round % 2);
 
-		assert_true(json_array_size(page) >= 4);
-		json_decref(page);
+		assert_true(page->count >= 4);
+		page_free(page);
 	}
 }
 

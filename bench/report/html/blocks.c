@@ -1,8 +1,9 @@
 #include "bench/report/html/blocks.h"
 
+#include <search.h>
 #include <string.h>
 
-#include "bench/record/record.h"
+#include "msr/base/memory.h"
 
 enum {
 	LONG_CELL = 40
@@ -23,91 +24,107 @@ void html_write_word(const char *word, FILE *out)
 	write_markup(word, out);
 }
 
-static bool has_header(const json_t *table)
+struct table_writer {
+	const struct page_table *table;
+	bool begun; /* a table without rows is left out */
+	FILE *out;
+};
+
+static bool is_blank(const struct table_row *row)
 {
-	for (size_t i = 0; i < table_columns(table); i++)
-		if (*table_cell(table, 0, i))
-			return true;
-	return false;
+	for (size_t i = 0; i < row->count; i++)
+		if (*row->cells[i])
+			return false;
+	return true;
 }
 
-static void write_cell(const json_t *table, size_t row, size_t column, FILE *out)
+static void write_cells(const struct page_table *table, const struct table_row *row, FILE *out)
 {
-	const char *text = table_cell(table, row, column), *tag = row ? "td" : "th";
+	bool header = row == &table->header;
 
-	fprintf(out, "<%s", tag);
-	if (table_is_right(table, column))
-		fputs(" class=\"n\"", out);
-	else if (strlen(text) > LONG_CELL)
-		fputs(" class=\"long\"", out);
-	fputc('>', out);
-	if (row)
-		html_write_word(text, out);
-	else
-		write_markup(text, out);
-	fprintf(out, "</%s>", tag);
-}
+	fputs("<tr>", out);
+	for (size_t i = 0; i < table->header.count; i++) {
+		const char *text = row_cell(row, i);
 
-static void write_table(const json_t *table, FILE *out)
-{
-	if (table_rows(table) == 1)
-		return;
-	fputs("<div class=\"scroll\"><table>\n", out);
-	for (size_t row = !has_header(table); row < table_rows(table); row++) {
-		fputs("<tr>", out);
-		for (size_t i = 0; i < table_columns(table); i++)
-			write_cell(table, row, i, out);
-		fputs("</tr>\n", out);
+		fputs(header ? "<th" : "<td", out);
+		if (table->aligns[i] == ALIGN_RIGHT)
+			fputs(" class=\"n\"", out);
+		else if (strlen(text) > LONG_CELL)
+			fputs(" class=\"long\"", out);
+		fputc('>', out);
+		(header ? write_markup : html_write_word)(text, out);
+		fputs(header ? "</th>" : "</td>", out);
 	}
-	fputs("</table></div>", out);
+	fputs("</tr>\n", out);
 }
 
-static void write_block(const json_t *block, FILE *out)
+static void write_row(const struct table_row *row, void *context)
 {
-	const char *text = field_text(block, "text");
+	struct table_writer *writer = context;
 
-	if (field_is(block, "kind", "table")) {
-		write_table(block, out);
-	} else if (field_is(block, "kind", "item")) {
+	if (!writer->begun) {
+		fputs("<div class=\"scroll\"><table>\n", writer->out);
+		if (!is_blank(&writer->table->header))
+			write_cells(writer->table, &writer->table->header, writer->out);
+	}
+	writer->begun = true;
+	write_cells(writer->table, row, writer->out);
+}
+
+static void write_block(const struct page_block *block, FILE *out)
+{
+	if (block->kind == BLOCK_TABLE) {
+		struct table_writer writer = { &block->table, false, out };
+
+		table_visit(&block->table, write_row, &writer);
+		fputs(writer.begun ? "</table></div>" : "", out);
+	} else if (block->kind == BLOCK_ITEM) {
 		fputs("<div class=\"item\"><div>", out);
-		html_write_word(field_text(block, "label"), out);
+		html_write_word(block->label, out);
 		fputs("</div>", out);
-		write_element("div", text, out);
+		write_element("div", block->text, out);
 		fputs("</div>", out);
-	} else if (*text) {
-		write_element(field_is(block, "kind", "code") ? "pre" : "p", text, out);
+	} else if (*block->text) {
+		write_element(block->kind == BLOCK_CODE ? "pre" : "p", block->text, out);
 	}
 	fputc('\n', out);
 }
 
-void html_write_blocks(const json_t *page, size_t first, size_t end, FILE *out)
+void html_write_blocks(const struct page *page, size_t first, size_t end, FILE *out)
 {
 	for (size_t i = first; i < end; i++)
-		write_block(json_array_get(page, i), out);
+		write_block(&page->blocks[i], out);
 }
 
-static size_t next_heading(const json_t *page, size_t from)
+static size_t next_heading(const struct page *page, size_t from)
 {
-	while (from < json_array_size(page) &&
-	       !field_is(json_array_get(page, from), "kind", "heading"))
+	while (from < page->count && page->blocks[from].kind != BLOCK_HEADING)
 		from++;
 	return from;
 }
 
-void html_write_sections(const json_t *page, const json_t *brief, FILE *out)
+static int by_text(const void *left, const void *right)
 {
-	json_t *unfolded = json_object();
-	size_t at, end;
+	return strcmp(left, right);
+}
 
-	for (at = next_heading(brief, 0); at < json_array_size(brief);
-	     at = next_heading(brief, at + 1))
-		json_object_set(unfolded, field_text(json_array_get(brief, at), "text"),
-				json_true());
-	at = next_heading(page, 0);
+static void keep(void *text)
+{
+	(void)text;
+}
+
+void html_write_sections(const struct page *page, const struct page *brief, FILE *out)
+{
+	size_t at = next_heading(page, 0);
+	void *unfolded = NULL;
+
+	for (size_t i = 0; brief && i < brief->count; i++)
+		if (brief->blocks[i].kind == BLOCK_HEADING)
+			must_have(tsearch(brief->blocks[i].text, &unfolded, by_text));
 	html_write_blocks(page, 0, at, out);
-	for (; at < json_array_size(page); at = end) {
-		const char *heading = field_text(json_array_get(page, at), "text");
-		bool open = field_flag(unfolded, heading);
+	for (size_t end; at < page->count; at = end) {
+		const char *heading = page->blocks[at].text;
+		bool open = tfind(heading, &unfolded, by_text);
 
 		end = next_heading(page, at + 1);
 		if (end == at + 1 && !open) /* it heads what a terminal shows next */
@@ -117,5 +134,5 @@ void html_write_sections(const json_t *page, const json_t *brief, FILE *out)
 		html_write_blocks(page, at + 1, end, out);
 		fputs(open ? "</section>\n" : "</details>\n", out);
 	}
-	json_decref(unfolded);
+	tdestroy(unfolded, keep);
 }
