@@ -9,6 +9,10 @@
 #define MIN_LINES      65536
 #define MAX_NEIGHBOURS 7
 
+/* Sets that suit every CPU, whatever a guest is told of its caches. */
+#define SURELY_IN_L1 (8 * KIB)
+#define SURELY_IN_L2 (128 * KIB)
+
 enum footprint {
 	FOOTPRINT_MEMORY, /* flushed, then touched once: caches play no part */
 	FOOTPRINT_IN_L1,
@@ -79,6 +83,15 @@ struct stage {
 /* NULL, or why this machine cannot host the experiment. It needs only lab_survey(). */
 const char *stage_experiment(struct stage *stage, const struct lab *lab,
 			     const struct experiment *experiment);
+
+/* Another holder or a smaller set, after the clock has refuted this one. False if none is left. */
+bool stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment);
+
+/* The smallest set that clearly overflows the L2 of `cpu`. */
+size_t stage_just_past_l2(const struct topology_cpu *cpu);
+
+/* The reader's node if that is usable, or else the likeliest to be near it; NULL if none is. */
+const struct topology_node *stage_nearest_node(const struct lab *lab);
 
 /* An allowed CPU that shares the L3 and the node of `cpu` but not its L2, or NULL. */
 const struct topology_cpu *stage_find_peer(const struct topology *topology,

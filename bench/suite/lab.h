@@ -3,6 +3,7 @@
 
 #include "bench/machine/machine.h"
 #include "bench/record/record.h"
+#include "bench/verdict/staging.h"
 #include "pmu/counters.h"
 #include "pmu/prefetch.h"
 #include "pmu/profile.h"
@@ -45,6 +46,7 @@ struct lab {
 	bool architectural_only;     /* a hypervisor filters every other core event */
 	bool paused_watchdog;
 	enum prefetch_state prefetch;
+	struct latencies levels; /* the reader's L1, L2 and memory, once a chase has needed them */
 
 	json_t *record; /* what the command reports; owned by the lab */
 };

@@ -2,8 +2,14 @@
 
 #include <stdlib.h>
 
+#include "bench/suite/calibrate.h"
 #include "bench/suite/entry.h"
 #include "bench/suite/window.h"
+
+enum {
+	MOST_STAGES = 4,  /* sets or holders tried for one experiment */
+	MOST_RETAKES = 8, /* of one window whose latency is not the level's */
+};
 
 struct measurement {
 	struct trial trial;
@@ -11,11 +17,50 @@ struct measurement {
 	double *ns; /* per access, for each window */
 	size_t windows;
 	unsigned retries;
+	struct latencies latencies; /* all 0 unless the clock judges the experiment */
 };
 
 struct ticks {
 	uint64_t busy, total;
 };
+
+static enum staging staging_of(const struct stage *stage, const struct latencies *ns)
+{
+	return staging_decide(stage->source, stage->alternatives, ns);
+}
+
+static bool is_refuted(const struct measurement *run)
+{
+	return staging_of(&run->trial.stage, &run->latencies) == STAGING_REFUTED;
+}
+
+/*
+ * A neighbour may empty the L3, or a host move a CPU, at any time, so each round of a counted window
+ * must have the level's latency. What the window counted plays no part in keeping it.
+ */
+static int count_staged(struct measurement *run, const struct pmu_pass *pass,
+			struct pmu_reading *reading, struct trial_timing *timing, struct error *err)
+{
+	struct trial *trial = &run->trial;
+	struct latencies seen = run->latencies;
+
+	for (int retakes = 0;; retakes++, run->retries++) {
+		if (window_count_quiet(trial, pass, reading, timing, &run->retries, err) < 0)
+			return -1;
+		seen.fastest = timing->shortest_ns / (double)trial->round_lines;
+		seen.slowest = timing->longest_ns / (double)trial->round_lines;
+		if (retakes == MOST_RETAKES || staging_of(&trial->stage, &seen) != STAGING_REFUTED)
+			break;
+		if (calibrate_rehearse(trial, &seen, err) < 0)
+			return -1;
+	}
+	if (run->windows) {
+		seen.fastest = MIN(seen.fastest, run->latencies.fastest);
+		seen.slowest = MAX(seen.slowest, run->latencies.slowest);
+	}
+	run->latencies = seen;
+	return 0;
+}
 
 static int repeat_pass(struct measurement *run, struct planned_pass *planned, struct error *err)
 {
@@ -25,7 +70,7 @@ static int repeat_pass(struct measurement *run, struct planned_pass *planned, st
 	unsigned repeat = run->plan.repeats;
 
 	if (window_count_quiet(trial, &planned->pass, &empty, NULL, &run->retries, err) < 0 ||
-	    window_count_quiet(trial, &planned->pass, &full, &timing, &run->retries, err) < 0)
+	    count_staged(run, &planned->pass, &full, &timing, err) < 0)
 		return -1;
 	for (size_t i = 0; i < planned->pass.count; i++) {
 		struct samples *samples = &planned->samples[i];
@@ -70,9 +115,12 @@ static int repeat_plan(struct measurement *run, const struct measure_options *op
 		return error_no_memory(err);
 	while (plan->repeats < options->repeats ||
 	       (plan->repeats < most && is_unsteady(run, options->tolerance))) {
-		for (size_t i = 0; i < plan->count; i++)
+		for (size_t i = 0; i < plan->count; i++) {
 			if (repeat_pass(run, &plan->passes[i], err) < 0)
 				return -1;
+			if (is_refuted(run))
+				return 0;
+		}
 		plan->repeats++;
 	}
 	return 0;
@@ -136,11 +184,19 @@ static int take_measurement(struct measurement *run, json_t *entry, const struct
 	struct ticks siblings;
 
 	entry_describe(entry, &run->trial);
+	if (is_clocked(run->trial.experiment) &&
+	    calibrate_rehearse(&run->trial, &run->latencies, err) < 0)
+		return -1;
+	if (is_refuted(run))
+		return 0;
 	sibling_ticks(lab, &siblings);
 	if ((run->trial.experiment->every_slot ? plan_every_slot : plan_passes)(
 		    &run->plan, &lab->pmu, list, err) < 0 ||
-	    repeat_plan(run, options, err) < 0 || check_siblings(lab, &siblings, err) < 0 ||
-	    witness_measure(options->witness, &run->trial, options->repeats, entry, err) < 0 ||
+	    repeat_plan(run, options, err) < 0 || check_siblings(lab, &siblings, err) < 0)
+		return -1;
+	if (is_refuted(run))
+		return 0;
+	if (witness_measure(options->witness, &run->trial, options->repeats, entry, err) < 0 ||
 	    trial_verify(&run->trial, err) < 0)
 		return -1;
 
@@ -162,13 +218,52 @@ static void discard(struct lab *lab, json_t *entry, const struct error *err)
 	record_add_loss(lab->record, field_text(entry, "name"), err);
 }
 
+static void add_staging(json_t *entry, const struct measurement *run)
+{
+	const struct latencies *ns = &run->latencies;
+
+	json_object_set_new(entry, "staging",
+			    json_string(staging_name(staging_of(&run->trial.stage, ns))));
+	json_object_set_new(entry, "latency",
+			    json_pack("{s:f, s:f, s:f, s:f, s:f, s:f, s:f}", "fastest", ns->fastest,
+				      "slowest", ns->slowest, "l1", ns->l1, "l2", ns->l2, "llc",
+				      ns->llc, "memory", ns->memory, "home", ns->home));
+}
+
+static void add_refutation(json_t *entry, const struct measurement *run)
+{
+	const struct stage *stage = &run->trial.stage;
+	const struct latencies *ns = &run->latencies;
+	struct latency_range range = staging_range(stage->source, stage->alternatives, ns);
+	bool fast = ns->fastest < range.low;
+	double seen = fast ? ns->fastest : ns->slowest;
+	char source[256];
+
+	json_object_set_new(entry, "ns_per_access", json_real(seen));
+	record_add_finding(run->trial.lab->record, field_text(entry, "name"), RESULT_SKIP,
+			   CAUSE_STAGING,
+			   "a load took %.1f ns, but one from %s takes %s %.1f here. The lines were "
+			   "elsewhere, so no counter is judged; try an idle machine or another --cpu.",
+			   seen, sources_words(stage->source, source, sizeof(source)),
+			   fast ? "at least" : "at most", fast ? range.low : range.high);
+}
+
+static void end_trial(struct measurement *run)
+{
+	trial_close(&run->trial);
+	plan_free(&run->plan);
+	free(run->ns);
+}
+
 json_t *measure_experiment(struct lab *lab, const struct experiment *experiment,
 			   const struct event_list *list, const struct measure_options *options)
 {
 	json_t *entry = record_add_experiment(lab->record, experiment->name, 0);
-	struct measurement run = { .windows = 0 };
+	struct latencies references = { 0 };
+	struct measurement run;
 	struct stage stage;
 	struct error err;
+	int status;
 	const char *obstacle = stage_experiment(&stage, lab, experiment);
 
 	json_object_set_new(entry, "status", json_string("skipped"));
@@ -179,11 +274,26 @@ json_t *measure_experiment(struct lab *lab, const struct experiment *experiment,
 	}
 	if (lab->options.progress)
 		lab->options.progress(experiment->name);
-	if (trial_open(&run.trial, lab, experiment, &stage, &err) < 0 ||
-	    take_measurement(&run, entry, list, options, &err) < 0)
+	if (is_clocked(experiment))
+		references = calibrate(lab, experiment, &stage);
+	for (int stages = 1;; stages++) {
+		run = (struct measurement){ .latencies = references };
+		status = trial_open(&run.trial, lab, experiment, &stage, &err);
+		if (status == 0)
+			status = take_measurement(&run, entry, list, options, &err);
+		if (status < 0 || !is_refuted(&run) || stages == MOST_STAGES ||
+		    !stage_again(&stage, lab, experiment))
+			break;
+		end_trial(&run);
+	}
+	if (status < 0) {
+		run.latencies = references;
 		discard(lab, entry, &err);
-	trial_close(&run.trial);
-	plan_free(&run.plan);
-	free(run.ns);
+	}
+	if (experiment->kernel == KERNEL_CHASE)
+		add_staging(entry, &run);
+	if (is_refuted(&run))
+		add_refutation(entry, &run);
+	end_trial(&run);
 	return entry;
 }

@@ -11,7 +11,6 @@ static bool is_peer(const struct topology_cpu *reader, const struct topology_cpu
 	       cpu->core != reader->core && cpu->l2 != reader->l2;
 }
 
-/* The last one, to keep away from the interrupts that the first CPUs take. */
 const struct topology_cpu *stage_find_peer(const struct topology *topology,
 					   const struct topology_cpu *cpu)
 {
@@ -43,6 +42,25 @@ static bool suits(const struct lab *lab, enum home home, const struct topology_n
 	       node->has_cpus == !lab->mcdram;
 }
 
+const struct topology_node *stage_nearest_node(const struct lab *lab)
+{
+	const struct topology *topology = &lab->machine.topology;
+	const struct topology_node *best = NULL;
+	int most = 0;
+
+	for (const struct topology_node *node = topology->nodes;
+	     node < topology->nodes + topology->node_count; node++) {
+		int merit = 1 + (node->package == lab->reader->package) + 2 * node->has_cpus +
+			    4 * ((int)node->id == lab->reader->node);
+
+		if (node->usable && merit > most) {
+			most = merit;
+			best = node;
+		}
+	}
+	return best;
+}
+
 static const char *choose_home(struct stage *stage, const struct lab *lab, enum home home)
 {
 	const struct topology *topology = &lab->machine.topology;
@@ -62,76 +80,94 @@ static const char *choose_home(struct stage *stage, const struct lab *lab, enum 
 				      : "there is no second package";
 }
 
-static const char *choose_remote_holders(struct stage *stage, const struct lab *lab, bool pair)
-{
-	const struct topology *topology = &lab->machine.topology;
-	/* AMD classifies a forward by the home of the line, Intel by the cache that answers. */
-	bool home_with_holder = lab->pmu.id.vendor == VENDOR_AMD;
-
-	for (size_t i = topology->cpu_count; i-- > 0;) {
-		const struct topology_cpu *cpu = &topology->cpus[i];
-
-		if (!cpu->allowed || cpu->package == lab->reader->package ||
-		    (home_with_holder && !has_usable_node(topology, cpu)))
-			continue;
-
-		const struct topology_cpu *second = pair ? stage_find_peer(topology, cpu) : NULL;
-
-		if (pair && !second)
-			continue;
-		stage->holders[stage->holder_count++] = cpu->id;
-		if (second)
-			stage->holders[stage->holder_count++] = second->id;
-		if (!home_with_holder)
-			return choose_home(stage, lab, HOME_LOCAL);
-		stage->node = cpu->node;
-		return NULL;
-	}
-	if (topology->packages < 2)
-		return "there is no second package";
-	return pair ? "the cpuset allows no two cores of another package"
-		    : "the cpuset allows no CPU of another package";
-}
-
 /* Sub-NUMA clusters show as one L3, though each has only its own slices. Tiles have none. */
 static bool is_near(const struct topology_cpu *reader, const struct topology_cpu *cpu)
 {
 	return cpu->package == reader->package && cpu->l2 != reader->l2 && !is_peer(reader, cpu);
 }
 
-/* The lines stay on the reader's node. A holder there too suits each of AMD's definitions. */
-static const char *choose_near_holder(struct stage *stage, const struct lab *lab)
+/* AMD classifies a forward by the home of the line, Intel by the cache that answers. */
+static bool homes_with_holder(const struct lab *lab, enum holder holder)
+{
+	return (holder == HOLDER_REMOTE || holder == HOLDER_REMOTE_PAIR) &&
+	       lab->pmu.id.vendor == VENDOR_AMD;
+}
+
+/* 0 if `cpu` cannot be that holder. */
+static int holder_merit(const struct lab *lab, enum holder holder, const struct topology_cpu *cpu)
+{
+	const struct topology *topology = &lab->machine.topology;
+	const struct topology_cpu *reader = lab->reader;
+
+	if (!cpu->allowed || (homes_with_holder(lab, holder) && !has_usable_node(topology, cpu)))
+		return 0;
+	if (holder == HOLDER_PEER)
+		return is_peer(reader, cpu);
+	/* The lines stay on the reader's node. A holder there too suits each of AMD's definitions. */
+	if (holder == HOLDER_NEAR)
+		return is_near(reader, cpu) ? 1 + (cpu->node == reader->node) : 0;
+	return cpu->package != reader->package &&
+	       (holder == HOLDER_REMOTE || stage_find_peer(topology, cpu));
+}
+
+/*
+ * The last of the best, to keep away from the interrupts that the first CPUs take. With `tried`,
+ * the one before that, on another core.
+ */
+static const struct topology_cpu *find_holder(const struct lab *lab, enum holder holder,
+					      const struct topology_cpu *tried)
 {
 	const struct topology *topology = &lab->machine.topology;
 	const struct topology_cpu *best = NULL;
+	int most = 0;
 
-	for (const struct topology_cpu *cpu = topology->cpus;
-	     cpu < topology->cpus + topology->cpu_count; cpu++)
-		if (cpu->allowed && is_near(lab->reader, cpu) &&
-		    (!best || cpu->node == lab->reader->node || best->node != lab->reader->node))
+	for (size_t i = tried ? (size_t)(tried - topology->cpus) : topology->cpu_count; i-- > 0;) {
+		const struct topology_cpu *cpu = &topology->cpus[i];
+		int merit = tried && cpu->core == tried->core ? 0 : holder_merit(lab, holder, cpu);
+
+		if (merit > most) {
+			most = merit;
 			best = cpu;
-	if (!best)
+		}
+	}
+	return best;
+}
+
+static const char *why_no_holder(const struct lab *lab, enum holder holder)
+{
+	if (holder == HOLDER_PEER)
+		return lab->reader->l3 < 0 ? "this CPU has no L3"
+					   : "no other allowed core shares this L3 and node";
+	if (holder == HOLDER_NEAR)
 		return "no allowed core of this package is behind another L3";
-	stage->holders[stage->holder_count++] = best->id;
-	return choose_home(stage, lab, HOME_LOCAL);
+	if (lab->machine.topology.packages < 2)
+		return "there is no second package";
+	return holder == HOLDER_REMOTE_PAIR ? "the cpuset allows no two cores of another package"
+					    : "the cpuset allows no CPU of another package";
 }
 
 static const char *choose_cast(struct stage *stage, const struct lab *lab,
-			       const struct experiment *experiment)
+			       const struct experiment *experiment,
+			       const struct topology_cpu *holder)
 {
-	if (experiment->holder == HOLDER_REMOTE || experiment->holder == HOLDER_REMOTE_PAIR)
-		return choose_remote_holders(stage, lab, experiment->holder == HOLDER_REMOTE_PAIR);
-	if (experiment->holder == HOLDER_NEAR)
-		return choose_near_holder(stage, lab);
-	if (experiment->holder == HOLDER_PEER) {
-		const struct topology_cpu *peer =
-			stage_find_peer(&lab->machine.topology, lab->reader);
+	const struct topology_node *nearest = stage_nearest_node(lab);
 
-		if (!peer)
-			return lab->reader->l3 < 0
-				       ? "this CPU has no L3"
-				       : "no other allowed core shares this L3 and node";
-		stage->holders[stage->holder_count++] = peer->id;
+	if (experiment->holder && !holder)
+		return why_no_holder(lab, experiment->holder);
+	if (holder)
+		stage->holders[stage->holder_count++] = holder->id;
+	if (experiment->holder == HOLDER_REMOTE_PAIR)
+		stage->holders[stage->holder_count++] =
+			stage_find_peer(&lab->machine.topology, holder)->id;
+	if (homes_with_holder(lab, experiment->holder)) {
+		stage->node = holder->node;
+		return NULL;
+	}
+	/* A line that hits in this L3, or before it, may have any home. */
+	if (nearest && experiment->home == HOME_LOCAL &&
+	    (experiment->footprint != FOOTPRINT_MEMORY || experiment->holder == HOLDER_PEER)) {
+		stage->node = nearest->id;
+		return NULL;
 	}
 	return choose_home(stage, lab, experiment->home);
 }
@@ -246,20 +282,78 @@ static const char *choose_size(struct stage *stage, const struct lab *lab,
 	return NULL;
 }
 
-const char *stage_experiment(struct stage *stage, const struct lab *lab,
-			     const struct experiment *experiment)
+static const char *stage_with(struct stage *stage, const struct lab *lab,
+			      const struct experiment *experiment,
+			      const struct topology_cpu *holder)
 {
 	/* Two lines apart, a chase gains nothing from the adjacent-line prefetcher. */
 	size_t usual_stride = experiment->kernel == KERNEL_CHASE ? 2 * LINE_BYTES : LINE_BYTES;
 	const char *obstacle;
 
 	*stage = (struct stage){ .stride = experiment->stride ? experiment->stride : usual_stride };
-	if (experiment->every_slot && lab->backend == BACKEND_PERF)
+	if (experiment->every_slot &&
+	    (lab->backend == BACKEND_PERF || lab->options.backend == BACKEND_PERF))
 		return "perf chooses the counters itself";
-	if ((obstacle = choose_cast(stage, lab, experiment)) ||
+	if ((obstacle = choose_cast(stage, lab, experiment, holder)) ||
 	    (obstacle = choose_neighbours(stage, lab, experiment)) ||
 	    (obstacle = choose_size(stage, lab, experiment)))
 		return obstacle;
 	outcomes_declare(stage, lab, experiment);
 	return NULL;
+}
+
+const char *stage_experiment(struct stage *stage, const struct lab *lab,
+			     const struct experiment *experiment)
+{
+	return stage_with(stage, lab, experiment,
+			  experiment->holder ? find_holder(lab, experiment->holder, NULL) : NULL);
+}
+
+size_t stage_just_past_l2(const struct topology_cpu *cpu)
+{
+	return cpu->l2_bytes + cpu->l2_bytes / 2;
+}
+
+static bool halve(struct stage *stage, size_t least)
+{
+	if (stage->bytes / 2 < least)
+		return false;
+	stage->bytes /= 2;
+	return true;
+}
+
+static bool shrink_within_l3(struct stage *stage, const struct topology_cpu *reader)
+{
+	size_t least = stage_just_past_l2(reader);
+
+	if (halve(stage, 2 * reader->l2_bytes))
+		return true;
+	/* The least set is its own reference, so its latency cannot rule memory out. */
+	if (stage->bytes <= least || !(stage->alternatives & SOURCE_ANY_MISS))
+		return false;
+	stage->bytes = least;
+	stage->alternatives |= SOURCE_L2_HIT; /* which may keep two thirds of it */
+	return true;
+}
+
+bool stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment)
+{
+	if (experiment->holder) {
+		const struct topology_cpu *next =
+			find_holder(lab, experiment->holder,
+				    topology_cpu(&lab->machine.topology, stage->holders[0]));
+		struct stage other;
+
+		/* Failing that the same one, which a guest's host may have moved by now. */
+		if (next && !stage_with(&other, lab, experiment, next))
+			*stage = other;
+		else
+			halve(stage, SURELY_IN_L2);
+		return true;
+	}
+	if (experiment->footprint == FOOTPRINT_IN_L3)
+		return shrink_within_l3(stage, lab->reader);
+	if (experiment->footprint == FOOTPRINT_IN_L2)
+		return halve(stage, SURELY_IN_L2);
+	return experiment->footprint == FOOTPRINT_IN_L1 && halve(stage, SURELY_IN_L1);
 }

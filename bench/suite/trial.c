@@ -131,18 +131,22 @@ static int run_window(struct trial *trial, const struct job *job, const struct g
 	const struct machine *machine = &trial->lab->machine;
 	uint64_t preemptions_before, preemptions_after;
 	unsigned cpu_before, cpu_after;
+	double ns;
 
 	machine->ops->whereabouts(machine->self, &cpu_before, &preemptions_before);
 	if (gate->open(gate->self, err) < 0)
 		return -1;
 	if (trial->experiment->with_set_up && job->laps)
 		timing->ns += set_up(trial);
-	timing->ns += machine->ops->run(machine->self, job);
+	ns = machine->ops->run(machine->self, job);
 	if (gate->flush_inside && job->laps)
 		timing->ns += flush(trial);
 	if (gate->close(gate->self, err) < 0)
 		return -1;
 	machine->ops->whereabouts(machine->self, &cpu_after, &preemptions_after);
+	timing->ns += ns;
+	timing->shortest_ns = timing->longest_ns ? MIN(timing->shortest_ns, ns) : ns;
+	timing->longest_ns = MAX(timing->longest_ns, ns);
 	timing->preempted |= preemptions_after != preemptions_before;
 	timing->migrated |= cpu_before != trial->lab->reader->id || cpu_after != cpu_before;
 	return 0;

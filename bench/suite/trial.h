@@ -23,6 +23,7 @@ struct gate {
 
 struct trial_timing {
 	double ns; /* inside the windows */
+	double shortest_ns, longest_ns; /* of one round */
 	bool preempted, migrated;
 };
 

@@ -1,0 +1,136 @@
+#include "bench/suite/calibrate.h"
+
+#include <math.h>
+
+#include "bench/kernels/chain.h"
+#include "msr/base/stats.h"
+
+enum {
+	STRIDE = 2 * LINE_BYTES,
+	/* A sample is so short that most fall between two interruptions. */
+	SAMPLE_LINES = 2048,
+	SAMPLES = 7,
+	/* An L3 that resists scans admits a set bit by bit: Zen 5's takes some twenty laps. */
+	MOST_LAPS = 64,
+	PATIENCE = 4,
+};
+
+#define PROGRESS 0.98
+
+static const struct experiment cached = { "calibration", .footprint = FOOTPRINT_IN_L2 };
+static const struct experiment flushed = { "calibration", .footprint = FOOTPRINT_MEMORY };
+
+bool is_clocked(const struct experiment *experiment)
+{
+	return experiment->kernel == KERNEL_CHASE && !experiment->keep_cached &&
+	       !experiment->with_set_up;
+}
+
+static double time_job(const struct trial *trial, const struct job *job)
+{
+	const struct machine *machine = &trial->lab->machine;
+	uint64_t loads = job->bytes / job->stride * job->laps;
+
+	return machine->ops->run(machine->self, job) / (double)loads;
+}
+
+static double time_laps(const struct trial *trial)
+{
+	struct job job = trial->job;
+
+	job.laps = howmany(SAMPLE_LINES, job.bytes / job.stride);
+	return time_job(trial, &job);
+}
+
+/* The least latency of a cached set, once further laps no longer lower it. */
+static double time_settled(const struct trial *trial)
+{
+	double best = INFINITY;
+
+	for (int lap = 0, stalled = 0; lap < MOST_LAPS && stalled < PATIENCE; lap++) {
+		double ns = time_laps(trial);
+
+		stalled = ns < PROGRESS * best ? 0 : stalled + 1;
+		best = fmin(best, ns);
+	}
+	return best;
+}
+
+/* Successive stretches of a chain that trial_open() has just flushed. */
+static double time_flushed(const struct trial *trial)
+{
+	struct job job = trial->job;
+	struct chain chain = chain_plan(job.bytes, job.stride, 0, trial->lab->options.seed);
+	size_t lines = MIN(SAMPLE_LINES, chain.links / SAMPLES);
+	double ns[SAMPLES];
+
+	job.bytes = lines * job.stride;
+	for (size_t i = 0; i < SAMPLES; i++) {
+		job.offset = chain_offset(&chain, i * lines);
+		ns[i] = time_job(trial, &job);
+	}
+	return summarise(ns, SAMPLES).median;
+}
+
+static double time_level(struct lab *lab, const struct experiment *level, unsigned node,
+			 size_t bytes)
+{
+	const struct stage stage = { .node = node, .bytes = bytes, .stride = STRIDE };
+	struct error ignored; /* the experiment itself will meet it, and report it */
+	struct trial trial;
+	double ns = 0;
+
+	if (trial_open(&trial, lab, level, &stage, &ignored) == 0)
+		ns = level == &flushed ? time_flushed(&trial) : time_settled(&trial);
+	trial_close(&trial);
+	return ns;
+}
+
+struct latencies calibrate(struct lab *lab, const struct experiment *experiment,
+			   const struct stage *stage)
+{
+	struct latencies *levels = &lab->levels;
+	unsigned node = stage_nearest_node(lab)->id;
+
+	if (!levels->memory) {
+		levels->memory = time_level(lab, &flushed, node, (size_t)MIN_LINES * STRIDE);
+		levels->l1 = time_level(lab, &cached, node, SURELY_IN_L1);
+		levels->l2 = time_level(lab, &cached, node, SURELY_IN_L2);
+	}
+
+	struct latencies ns = *levels;
+
+	if (experiment->footprint == FOOTPRINT_IN_L3)
+		ns.llc = time_level(lab, &cached, stage->node, stage_just_past_l2(lab->reader));
+	if (stage->holder_count && (stage->source & SOURCE_ANY_MISS))
+		ns.home = time_level(lab, &flushed, stage->node, stage->bytes);
+	return ns;
+}
+
+static int pass(void *self, struct error *err)
+{
+	(void)self, (void)err;
+	return 0;
+}
+
+int calibrate_rehearse(struct trial *trial, struct latencies *ns, struct error *err)
+{
+	const struct gate ungated = { .open = pass, .close = pass };
+	struct trial_timing timing;
+	double rounds[PATIENCE - 1];
+
+	if (trial->experiment->footprint != FOOTPRINT_MEMORY) {
+		ns->fastest = ns->slowest = time_settled(trial);
+		return 0;
+	}
+	/* Flushed lines have nothing to settle, and their windows will tell. */
+	if (!trial->stage.holder_count)
+		return 0;
+	for (size_t i = 0; i < ARRAY_SIZE(rounds); i++) {
+		if (trial_run(trial, 1, &ungated, &timing, err) < 0)
+			return -1;
+		rounds[i] = timing.ns / (double)trial->round_lines;
+	}
+	ns->fastest = ns->slowest = summarise(rounds, ARRAY_SIZE(rounds)).median;
+	return 0;
+}

@@ -1,0 +1,17 @@
+/* Timing the levels of the hierarchy, and a trial against them. No counter takes part. */
+#pragma once
+
+#include "bench/suite/trial.h"
+
+/* Whether the clock judges it: a chase whose every line has one intended source. */
+bool is_clocked(const struct experiment *experiment);
+
+/*
+ * The references that a stage is judged by. Call it while no trial is open. One that cannot be
+ * timed stays 0, which leaves the staging unknown.
+ */
+struct latencies calibrate(struct lab *lab, const struct experiment *experiment,
+			   const struct stage *stage);
+
+/* Runs a trial uncounted until its latency has settled, and adds that to *ns. */
+int calibrate_rehearse(struct trial *trial, struct latencies *ns, struct error *err);
