@@ -27,7 +27,7 @@ static enum source access_line(struct sim *sim, struct core *core, uint32_t numb
 	return source;
 }
 
-/* Non-temporal stores that follow each other in a line are combined into one write. */
+/* Stores that follow each other in a line are combined. */
 static bool fills_line(const struct accesses *accesses, size_t first)
 {
 	const uint64_t *addresses = accesses->addresses;
@@ -37,6 +37,14 @@ static bool fills_line(const struct accesses *accesses, size_t first)
 	       addresses[end] / LINE_BYTES == addresses[first] / LINE_BYTES)
 		end++;
 	return (end - first) * accesses->bytes >= LINE_BYTES;
+}
+
+/* A store to part of a line has to read the rest. */
+static bool skips_read(const struct sim *sim, const struct accesses *accesses, size_t index)
+{
+	const struct line *line = sim_line(sim, accesses->addresses[index] / LINE_BYTES);
+
+	return (sim->habits & ITOM_STORES) && !line->l2 && !line->l3 && fills_line(accesses, index);
 }
 
 static HOST_PREFETCH void warm(const struct sim *sim, const struct core *core, uint32_t number)
@@ -85,6 +93,8 @@ void sim_perform(struct sim *sim, const struct accesses *accesses)
 			sim_note(sim, STORE, L1, OWN_NODE);
 		else if (op == SIM_STORE_NT)
 			sim_store_around(sim, core, number, fills_line(accesses, i));
+		else if (op == SIM_STORE && skips_read(sim, accesses, i))
+			sim_fetch_l1(sim, core, number, STORE_ITOM);
 		else if (op == SIM_STORE)
 			access_line(sim, core, number, STORE, accesses->prefetchers);
 		else if (op == SIM_CHASE || number != previous)

@@ -4,7 +4,7 @@
 /* Rows name only the columns that they need. */
 #pragma GCC diagnostic ignored "-Wmissing-field-initializers"
 
-#define READ	BIT(TRANSFER_READ)
+#define READ	(BIT(TRANSFER_LOCAL_READ) | BIT(TRANSFER_REMOTE_READ))
 #define WRITE	BIT(TRANSFER_WRITE)
 #define PARTIAL BIT(TRANSFER_PARTIAL_WRITE)
 #define ENABLE	BIT(22)
@@ -17,15 +17,15 @@
 	{ event, umask, transfers, .viewpoint = AT_CHANNEL, .channel = (number) }
 
 #define HOME_REQUESTS(event)                                                                       \
-	{ event, 0x01, FETCHES, LLC_MISS, LOCAL, AT_HOME },                                        \
-	{ event, 0x02, FETCHES, LLC_MISS, REMOTE, AT_HOME },                                       \
+	{ event, 0x01, HOME_READS, LLC_MISS, LOCAL, AT_HOME },                                     \
+	{ event, 0x02, HOME_READS, LLC_MISS, REMOTE, AT_HOME },                                    \
 	{ event, 0x04, WRITES, DRAM, LOCAL, AT_HOME },                                             \
 	{ event, 0x08, WRITES, DRAM, REMOTE, AT_HOME }
 
 #define CHA_RULES                                                                                  \
 	HOME_REQUESTS(0x50),                                                                       \
 	{ 0x54, 0x01, BIT(DIRECTORY_UPDATE), .viewpoint = AT_HOME },                               \
-	{ 0x59, 0x01, FETCHES, DRAM, .viewpoint = AT_CONTROLLER },                                 \
+	{ 0x59, 0x01, HOME_READS, DRAM, .viewpoint = AT_CONTROLLER },                              \
 	{ 0x5b, 0x01, WRITES, DRAM, .viewpoint = AT_CONTROLLER }
 
 /* TOR_INSERTS: the filter names an opcode, and has one bit for each home. */
@@ -92,7 +92,7 @@ const struct box_type sim_nehalem_uncore = {
 	.rules = nehalem_rules, .formats = nehalem_formats, .events = nehalem_events,
 };
 
-/* Haswell-EP and Skylake-SP */
+/* Haswell-EP to Cascade Lake */
 
 /* A partial write costs an underfill read. */
 static const struct rule cas_rules[] = {
@@ -230,6 +230,11 @@ static const struct rule sapphire_cha_rules[] = {
 	TOR_MISSES(0x01, L1_READS, 0xfffe7f, 0xc8167e, 0x80, 0x100),
 	TOR_MISSES(0x01, BIT(L2_PREFETCH), 0xfffe7f, 0xc8967e, 0x80, 0x100),
 	TOR_MISSES(0x01, BIT(STORE), 0xfffe7f, 0xc8067e, 0x80, 0x100),
+	TOR_MISSES(0x01, BIT(STORE_ITOM), 0xfffe7f, 0xcc467e, 0x80, 0x100),
+	TOR_MISSES(0x01, BIT(L3_PREFETCH), 0xfffe7f, 0xccd67e, 0x80, 0x100),
+	TOR_MISSES(0x01, BIT(L3_PREFETCH_RFO), 0xfffe7f, 0xccc67e, 0x80, 0x100),
+	{ 0x50, 0x10, BIT(STORE_ITOM), LLC_MISS, LOCAL, AT_HOME },
+	{ 0x50, 0x20, BIT(STORE_ITOM), LLC_MISS, REMOTE, AT_HOME },
 	{ 0 },
 };
 
@@ -237,16 +242,46 @@ static const struct sysfs_file sapphire_cha_formats[] = {
 	PLAIN_FORMATS, { "umask", "config:8-15,32-63" }, { "thresh", "config:24-31" }, { 0 },
 };
 
+#define SAPPHIRE_CHA(...)                                                                          \
+	"uncore_cha", BOX_SLICE, 12, .counters = 4,                                                \
+	.select_valid = (PLAIN_SELECT & ~ENABLE) | MSR_BITS(17, 16) | MSR_BITS(63, 32),            \
+	.extension = MSR_BITS(63, 32),                                                             \
+	.msrs = { .control = 0x2000, .select = 0x2002, .filter = 0x200e, .filters = 1,             \
+		  .counter = 0x2008, .counter_step = 1, .box_step = 0x10,                          \
+		  .control_valid = 0x301, .freeze = BIT(0),                                        \
+		  .clear_selects = BIT(8), .clear_counters = BIT(9), __VA_ARGS__ },                \
+	.rules = sapphire_cha_rules, .formats = sapphire_cha_formats, .events = no_files
+
 const struct box_type sim_sapphire_cha = {
-	"uncore_cha", BOX_SLICE, 12, .counters = 4,
-	.select_valid = (PLAIN_SELECT & ~ENABLE) | MSR_BITS(17, 16) | MSR_BITS(63, 32),
-	.extension = MSR_BITS(63, 32),
-	.msrs = { .control = 0x2000, .select = 0x2002, .filter = 0x200e, .filters = 1,
-		  .counter = 0x2008, .counter_step = 1, .box_step = 0x10,
-		  .control_valid = 0x301, .freeze = BIT(0),
-		  .clear_selects = BIT(8), .clear_counters = BIT(9),
-		  .global = 0x2ff0, .global_freeze = BIT(0), .box_count = 0x2ffe },
-	.rules = sapphire_cha_rules, .formats = sapphire_cha_formats, .events = no_files,
+	SAPPHIRE_CHA(.global = 0x2ff0, .global_freeze = BIT(0), .box_count = 0x2ffe),
+};
+
+/* Granite Rapids, where each half of a channel has its own event */
+
+const struct box_type sim_granite_cha = { SAPPHIRE_CHA(.box_count = 0x3fed) };
+
+static const struct rule granite_cas_rules[] = {
+	{ 0x01, 0x00, BIT(CYCLE) },
+	{ 0x01, 0x01, BIT(CYCLE) },
+	CHANNEL(0x05, 0xc1, READ, 0), CHANNEL(0x06, 0xc1, READ, 1),
+	CHANNEL(0x05, 0xc4, PARTIAL, 0), CHANNEL(0x06, 0xc4, PARTIAL, 1),
+	CHANNEL(0x05, 0xf0, WRITE | PARTIAL, 0), CHANNEL(0x06, 0xf0, WRITE | PARTIAL, 1),
+	{ 0 },
+};
+
+static const struct sysfs_file granite_cas_events[] = {
+	{ "clockticks", "event=0x01,umask=0x00" },
+	CAS_ALIAS("cas_count_read_sch0", "event=0x05,umask=0xcf"),
+	CAS_ALIAS("cas_count_read_sch1", "event=0x06,umask=0xcf"),
+	CAS_ALIAS("cas_count_write_sch0", "event=0x05,umask=0xf0"),
+	CAS_ALIAS("cas_count_write_sch1", "event=0x06,umask=0xf0"),
+	{ 0 },
+};
+
+const struct box_type sim_granite_imc = {
+	"uncore_imc", BOX_CHANNEL, 12, .counters = 4, .select_valid = PLAIN_SELECT & ~ENABLE,
+	.sub_channels = true,
+	.rules = granite_cas_rules, .formats = plain_formats, .events = granite_cas_events,
 };
 
 /* Knights Landing in flat mode: the kernel names no event, and EDC_ACCESS stays at zero */
@@ -282,7 +317,7 @@ const struct box_type sim_knights_edc_uclk = {
 	"uncore_edc_uclk", BOX_PACKAGE, 8, KNIGHTS_BOX(clock_only),
 };
 
-/* Zen 3 */
+/* Zen */
 
 static const struct rule zen3_l3_rules[] = {
 	{ 0x04, 0x01, FETCHES, LLC_MISS },
@@ -295,6 +330,27 @@ static const struct sysfs_file zen3_l3_formats[] = {
 	{ "enallslices", "config:46" }, { "enallcores", "config:47" },
 	{ "sliceid", "config:48-50" }, { "threadmask", "config:56-57" },
 	{ 0 },
+};
+
+static const struct rule zen2_l3_rules[] = {
+	{ 0x04, 0x01, FETCHES, LLC_MISS },
+	{ 0x04, 0xfe, FETCHES, L3_HIT },
+	{ 0x06, 0x01, FETCHES, LLC_MISS },
+	{ 0 },
+};
+
+static const struct sysfs_file zen2_l3_formats[] = {
+	{ "event", "config:0-7" }, { "umask", "config:8-15" }, { "slicemask", "config:48-51" },
+	{ "threadmask", "config:56-63" },
+	{ 0 },
+};
+
+const struct box_type sim_zen2_l3 = {
+	"amd_l3", BOX_DOMAIN, .counters = 6, .enable = ENABLE,
+	.select_valid = MSR_BITS(15, 0) | ENABLE | MSR_BITS(51, 48) | MSR_BITS(63, 56),
+	.required = MSR_BITS(51, 48) | MSR_BITS(63, 56),
+	.msrs = { .select = 0xc0010230, .counter = 0xc0010231, .counter_step = 2 },
+	.rules = zen2_l3_rules, .formats = zen2_l3_formats, .events = no_files,
 };
 
 const struct box_type sim_zen3_l3 = {
@@ -324,5 +380,48 @@ const struct box_type sim_zen3_fabric = {
 	.event_high = MSR_BITS(35, 32),
 	.msrs = { .select = 0xc0010240, .counter = 0xc0010241, .counter_step = 2 },
 	.rules = zen3_fabric_rules, .formats = zen3_fabric_formats, .events = no_files,
+};
+
+/* Read beats. Unit-mask bits 10 and 11 admit requests from this socket and from the other. */
+#define BEATS(c, transfer, socket)                                                                 \
+	{ 0x1f + 0x40 * (c), 0xfe, BIT(transfer), .viewpoint = AT_CHANNEL, .channel = (c),         \
+	  .filter_mask = (socket), .filter = (socket), .unless = 0x01 }
+#define READ_BEATS(c) BEATS(c, TRANSFER_LOCAL_READ, 0x7), BEATS(c, TRANSFER_REMOTE_READ, 0xb)
+
+static const struct rule zen5_fabric_rules[] = {
+	READ_BEATS(0), READ_BEATS(1), READ_BEATS(2), READ_BEATS(3), READ_BEATS(4), READ_BEATS(5),
+	READ_BEATS(6), READ_BEATS(7), READ_BEATS(8), READ_BEATS(9), READ_BEATS(10), READ_BEATS(11),
+	{ 0 },
+};
+
+static const struct sysfs_file zen5_fabric_formats[] = {
+	{ "event", "config:0-7,32-37" }, { "umask", "config:8-15,24-27" }, { 0 },
+};
+
+const struct box_type sim_zen5_fabric = {
+	"amd_df", BOX_PACKAGE, .counters = 8, .enable = ENABLE, .no_threshold = true,
+	.select_valid = MSR_BITS(15, 0) | ENABLE | MSR_BITS(27, 24) | MSR_BITS(37, 32),
+	.event_high = MSR_BITS(37, 32), .extension = MSR_BITS(27, 24),
+	.msrs = { .select = 0xc0010240, .counter = 0xc0010241, .counter_step = 2 },
+	.rules = zen5_fabric_rules, .formats = zen5_fabric_formats, .events = no_files,
+};
+
+static const struct rule umc_rules[] = {
+	{ 0x00, 0x00, BIT(CYCLE) },
+	CHANNEL(0x0a, 0x00, READ | WRITE | PARTIAL, 0),
+	CHANNEL(0x0a, 0x01, READ, 0),
+	CHANNEL(0x0a, 0x02, WRITE | PARTIAL, 0),
+	{ 0 },
+};
+
+static const struct sysfs_file umc_formats[] = {
+	{ "event", "config:0-7" }, { "rdwrmask", "config:8-9" }, { 0 },
+};
+
+const struct box_type sim_zen5_umc = {
+	"amd_umc", BOX_CHANNEL, 12, .counters = 4, .enable = BIT(31), .no_threshold = true,
+	.select_valid = MSR_BITS(9, 0) | BIT(31), .pmu_a_package = true,
+	.msrs = { .select = 0xc0010800, .counter = 0xc0010801, .counter_step = 2, .box_step = 8 },
+	.rules = umc_rules, .formats = umc_formats, .events = no_files,
 };
 /* clang-format on */

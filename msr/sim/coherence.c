@@ -4,6 +4,8 @@
  */
 #include "msr/sim/state.h"
 
+#define EARLY_WRITE_BACK_SHARE (UINT32_MAX / 12)
+
 static bool domain_holds(const struct sim *sim, const struct line *line, unsigned domain)
 {
 	return (line->l3 & BIT(domain)) || (line->l2 & sim->domains[domain].l2s);
@@ -153,7 +155,8 @@ static enum source miss(struct sim *sim, const struct core *core, struct line *l
 
 	sim_note(sim, kind, source, place);
 	if (BIT(source) & DRAM) {
-		note_transfer(sim, channel, TRANSFER_READ);
+		if (kind != STORE_ITOM)
+			note_transfer(sim, channel, read_from(place));
 	} else {
 		demote(line);
 		if (line->dirty && !rfo && !sim->model->owned_state) {
@@ -211,6 +214,26 @@ static void grant(struct sim *sim, const struct core *core, struct line *line, u
 		evict_from_l2(sim, core, victim);
 }
 
+/*
+ * Some of another core's modified lines turn out to have left it before they are asked for: to the
+ * L3 that it shares with the reader, or else to memory. That write lies before the window.
+ */
+static void write_back_early(struct sim *sim, const struct core *core, struct line *line,
+			     uint32_t number)
+{
+	if (!line->modified || (line->l2 & core->l2_bit) ||
+	    number * UINT32_C(0x85ebca6b) >= EARLY_WRITE_BACK_SHARE)
+		return;
+	if (!domain_holds(sim, line, core->domain)) {
+		sim_forget(sim, number);
+		return;
+	}
+	drop_from_l2s(sim, line, number, line->l2);
+	demote(line);
+	if (!(line->l3 & BIT(core->domain)))
+		fill_l3(sim, core, line, number);
+}
+
 static enum source fetch_l2(struct sim *sim, const struct core *core, struct line *line,
 			    uint32_t number, enum kind kind)
 {
@@ -222,6 +245,8 @@ static enum source fetch_l2(struct sim *sim, const struct core *core, struct lin
 		sim_note(sim, kind, L2, OWN_NODE);
 		return L2;
 	}
+	if (sim->habits & EARLY_WRITE_BACKS)
+		write_back_early(sim, core, line, number);
 	if (domain_holds(sim, line, core->domain) &&
 	    !(rfo && held_elsewhere(sim, line, core->domain)))
 		source = hit(sim, core, line, number, kind);
@@ -266,11 +291,22 @@ __attribute__((flatten)) enum source sim_fetch_l1(struct sim *sim, struct core *
 		if (victim)
 			sim_line(sim, victim)->l1 &= ~core->l1_bit;
 	}
-	if (kind == STORE) {
+	if (BIT(kind) & CACHED_STORES) {
 		line->modified = true;
 		drop_from_l1s(sim, line, number, ~core->l1_bit);
 	}
 	return source;
+}
+
+void sim_fetch_l3(struct sim *sim, const struct core *core, uint32_t number, enum kind kind)
+{
+	struct line *line = sim_line(sim, number);
+
+	if (domain_holds(sim, line, core->domain))
+		return;
+	miss(sim, core, line, number, kind);
+	if (!(line->l3 & BIT(core->domain)))
+		fill_l3(sim, core, line, number);
 }
 
 __attribute__((flatten)) void sim_forget(struct sim *sim, uint32_t number)

@@ -5,17 +5,18 @@
 #define OFFCORE_SNOOP	     MSR_BITS(37, 31)
 #define SLOTS_PER_CYCLE	     6
 
-static unsigned event_of(const struct core_pmu *pmu, uint64_t select)
+unsigned sim_event_code(const struct core_pmu *pmu, uint64_t select)
 {
 	return msr_extract(SELECT_EVENT, select) |
 	       (pmu->amd ? msr_extract(SELECT_EVENT_HIGH, select) << 8 : 0);
 }
 
-uint32_t sim_allowed_counters(const struct core_pmu *pmu, uint64_t select)
+uint32_t sim_allowed_counters(const struct core_pmu *pmu, const struct constraint *table,
+			      uint64_t select)
 {
-	unsigned event = event_of(pmu, select);
+	unsigned event = sim_event_code(pmu, select);
 
-	for (const struct constraint *row = pmu->constraints; row && row->counters; row++)
+	for (const struct constraint *row = table; row && row->counters; row++)
 		if (event >= row->first && event <= row->last)
 			return row->counters;
 	return BIT(pmu->counters) - 1;
@@ -37,36 +38,42 @@ uint64_t *sim_offcore_registers(struct sim *sim, const struct cpu *cpu)
 }
 
 /* Whether a selected rule covers the flow, or any flow if that is NULL. */
-static bool event_covers(const struct core_pmu *pmu, unsigned event, unsigned umask,
+static bool event_covers(const struct sim *sim, unsigned event, unsigned umask,
 			 const struct flow *flow)
 {
+	const struct core_pmu *pmu = sim->model->pmu;
+
 	for (size_t i = 0; i < ARRAY_SIZE(pmu->rules) && pmu->rules[i]; i++)
 		for (const struct rule *rule = pmu->rules[i]; rule->kinds; rule++)
-			if (rule_selected(rule, event, umask) && (!flow || rule_covers(rule, flow)))
+			if (rule_selected(rule, event, umask) && rule_holds(rule, sim->habits) &&
+			    (!flow || rule_covers(rule, flow)))
 				return true;
 	return false;
 }
 
-bool sim_knows_event(const struct core_pmu *pmu, unsigned event, unsigned umask)
+bool sim_knows_event(const struct sim *sim, unsigned event, unsigned umask)
 {
-	return event_covers(pmu, event, umask | WITH_EDGE, NULL) ||
-	       (event <= SELECT_EVENT && sim_offcore_index(pmu, umask << 8 | event) >= 0);
+	return event_covers(sim, event, umask | WITH_EDGE, NULL) ||
+	       (event <= SELECT_EVENT &&
+		sim_offcore_index(sim->model->pmu, umask << 8 | event) >= 0);
 }
 
-static uint64_t response_bits(const struct offcore *offcore, const struct flow *flow)
+static uint64_t response_bits(const struct sim *sim, const struct flow *flow)
 {
-	const struct response *row = offcore->responses;
+	const struct response *row = sim->model->pmu->offcore.responses;
 
-	while (row->bits && !(admits(row->sources, flow->source) &&
-			      admits(row->places, flow->place) && admits(row->kinds, flow->kind)))
+	while (row->bits &&
+	       !(admits(row->sources, flow->source) && admits(row->places, flow->place) &&
+		 admits(row->kinds, flow->kind) && !(row->with & ~sim->habits)))
 		row++;
 	return row->bits;
 }
 
 /* SDM vol. 3B, off-core response: the request, and any response or both supplier and snoop. */
-static bool offcore_covers(const struct offcore *offcore, uint64_t mask, const struct flow *flow)
+static bool offcore_covers(const struct sim *sim, uint64_t mask, const struct flow *flow)
 {
-	uint64_t response = response_bits(offcore, flow);
+	const struct offcore *offcore = &sim->model->pmu->offcore;
+	uint64_t response = response_bits(sim, flow);
 	uint64_t snoop = response & OFFCORE_SNOOP;
 
 	if (!response || !(mask & offcore->requests[flow->kind]))
@@ -85,24 +92,49 @@ static uint64_t effective_mask(const struct faults *faults, uint64_t written)
 	return mask;
 }
 
-static double select_flows(struct sim *sim, const struct cpu *cpu, uint64_t select,
+static double erratum_factor(const struct sim *sim, unsigned event, unsigned umask)
+{
+	for (const struct erratum *row = sim->model->pmu->errata; row && row->event; row++)
+		if (row->event == event && (row->umask & umask))
+			return 1 - sim->shortfall;
+	return 1;
+}
+
+/* What a sound counter takes from the flows, if its OFFCORE_RSP holds `mask`. */
+static double select_flows(const struct sim *sim, uint64_t select, uint64_t mask,
 			   const struct flow *flows, size_t count)
 {
 	const struct core_pmu *pmu = sim->model->pmu;
-	const struct faults *faults = &sim->faults;
-	unsigned event = event_of(pmu, select), umask = msr_extract(SELECT_UMASK, select);
+	unsigned event = sim_event_code(pmu, select), umask = msr_extract(SELECT_UMASK, select);
 	unsigned edge = select & SELECT_EDGE ? WITH_EDGE : 0;
-	int offcore = sim_offcore_index(pmu, select);
-	uint64_t mask =
-		offcore < 0 ? 0 : effective_mask(faults, sim_offcore_registers(sim, cpu)[offcore]);
+	bool offcore = sim_offcore_index(pmu, select) >= 0;
 	double sum = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (offcore < 0 ? event_covers(pmu, event, umask | edge, &flows[i])
-				: offcore_covers(&pmu->offcore, mask, &flows[i]))
+		if (offcore ? offcore_covers(sim, mask, &flows[i])
+			    : event_covers(sim, event, umask | edge, &flows[i]))
 			sum += flows[i].count;
+	return sum * erratum_factor(sim, event, umask);
+}
+
+static uint64_t offcore_value(struct sim *sim, const struct cpu *cpu, uint64_t select)
+{
+	int index = sim_offcore_index(sim->model->pmu, select);
+
+	return index < 0 ? 0 : sim_offcore_registers(sim, cpu)[index];
+}
+
+/* The same for a counter as the faults have left it. */
+static double select_with_faults(struct sim *sim, const struct cpu *cpu, uint64_t select,
+				 const struct flow *flows, size_t count)
+{
+	const struct faults *faults = &sim->faults;
+	uint64_t mask = effective_mask(faults, offcore_value(sim, cpu, select));
+	double sum = select_flows(sim, select, mask, flows, count);
+
 	for (size_t i = 0; i < faults->scale_count; i++)
-		if (faults->scales[i].event == event && faults->scales[i].umask == umask)
+		if (faults->scales[i].event == sim_event_code(sim->model->pmu, select) &&
+		    faults->scales[i].umask == msr_extract(SELECT_UMASK, select))
 			sum *= faults->scales[i].factor;
 	return sum;
 }
@@ -120,7 +152,7 @@ bool sim_count(struct counter *counter, double amount, unsigned width)
 
 static bool globally_enabled(const struct sim *sim, const struct cpu *cpu, unsigned bit)
 {
-	return sim->model->pmu->amd ||
+	return !sim->model->pmu->version ||
 	       ((cpu->global_control & BIT(bit)) && !(cpu->global_status & STATUS_FROZEN));
 }
 
@@ -137,23 +169,47 @@ static bool select_listens(uint64_t select, bool own_traffic)
 	       msr_extract(SELECT_THRESHOLD, select) <= 1;
 }
 
+/* Whether the hardware can count that counter's event there, in user mode. */
+static bool well_placed(const struct core_pmu *pmu, const struct cpu *cpu, unsigned index)
+{
+	uint64_t select = cpu->selects[index];
+
+	if (pmu->amd && sim_event_code(pmu, select) == AMD_FLOPS)
+		return index % 2 == 0 && (cpu->selects[index + 1] & SELECT_ENABLE) &&
+		       sim_event_code(pmu, cpu->selects[index + 1]) == AMD_MERGE;
+	return sim_allowed_counters(pmu, pmu->constraints, select) & ~pmu->kernel_only_counters &
+	       BIT(index);
+}
+
 static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *flows, size_t count)
 {
 	const struct core_pmu *pmu = sim->model->pmu;
 
 	for (unsigned i = 0; i < pmu->counters; i++) {
 		uint64_t select = cpu->selects[i];
+		double amount = 0;
 
 		if (!sim_counter_running(sim, cpu, i) ||
-		    !select_listens(select, cpu == sim->tally.cpu) ||
-		    !(sim_allowed_counters(pmu, select) & ~sim->faults.dead_counters & BIT(i)))
+		    !select_listens(select, cpu == sim->tally.cpu))
 			continue;
-		/* Without its reset, such a counter goes on with the event that it had. */
-		if (!pmu->needs_reset || !cpu->latched[i])
-			cpu->latched[i] = select;
-		if (sim_count(&cpu->general[i],
-			      select_flows(sim, cpu, cpu->latched[i], flows, count), pmu->width))
+		if (well_placed(pmu, cpu, i) && !(sim->faults.dead_counters & BIT(i))) {
+			/* Without its reset, such a counter goes on with the event that it had. */
+			if (!pmu->needs_reset || !cpu->latched[i])
+				cpu->latched[i] = select;
+			amount = select_with_faults(sim, cpu, cpu->latched[i], flows, count);
+		}
+		if (sim_count(&cpu->general[i], amount, pmu->width))
 			cpu->global_status |= BIT(i);
+		if (!sim->observer)
+			continue;
+
+		uint64_t mask = offcore_value(sim, cpu, select);
+		struct sim_reading *reading =
+			sim_add_reading(sim, &cpu->general[i],
+					select_flows(sim, select, mask, flows, count), amount);
+
+		reading->select = select;
+		reading->offcore = mask;
 	}
 }
 
@@ -187,7 +243,7 @@ void sim_settle(struct sim *sim)
 		return;
 
 	size_t count = counts_list_flows(&sim->tally.counts, flows);
-	struct cpu *siblings = &sim->cpus[(sim->tally.cpu->core - sim->cores) * threads];
+	struct cpu *siblings = sim->tally.cpu - (sim->tally.cpu - sim->cpus) % threads;
 
 	for (unsigned i = 0; i < threads && !sim->tally.background; i++) {
 		count_general(sim, &siblings[i], flows, count);
@@ -202,5 +258,7 @@ void sim_settle(struct sim *sim)
 void sim_end_window(struct sim *sim)
 {
 	sim_settle(sim);
+	if (sim->observer)
+		sim_report_readings(sim);
 	sim->window++;
 }

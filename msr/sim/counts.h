@@ -23,6 +23,11 @@ static inline unsigned transfer_cell(unsigned channel, enum transfer transfer)
 	return FLOW_CELLS + channel * TRANSFER_COUNT + transfer;
 }
 
+static inline enum transfer read_from(enum place place)
+{
+	return place == OTHER_PACKAGE ? TRANSFER_REMOTE_READ : TRANSFER_LOCAL_READ;
+}
+
 static inline void counts_add(struct counts *counts, unsigned cell, uint64_t amount)
 {
 	if (!counts->amounts[cell] && amount)

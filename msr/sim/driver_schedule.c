@@ -5,6 +5,9 @@
 #define FIXED_SLOT SIM_MAX_COUNTERS
 #define SLOT_COUNT (SIM_MAX_COUNTERS + SIM_MAX_FIXED)
 
+#define EVEN_COUNTERS 0x55
+#define MERGE_SELECT  (SELECT_EVENT_HIGH | SELECT_EVENT | SELECT_ENABLE)
+
 #define each_event(event, sim)                                                                     \
 	for (struct perf_event * (event) = (sim)->events;                                          \
 	     (event) < (sim)->events + (sim)->event_count; (event)++)
@@ -18,6 +21,11 @@ struct plan {
 	uint64_t offcore_values[2];
 };
 
+static bool needs_pair(const struct core_pmu *pmu, const struct perf_event *event)
+{
+	return pmu->amd && !event->box && sim_event_code(pmu, event->select) == AMD_FLOPS;
+}
+
 static uint32_t allowed_slots(const struct core_pmu *pmu, const struct perf_event *event)
 {
 	static const uint64_t fixed_events[SIM_MAX_FIXED] = { 0x00c0, 0x003c, 0x0300, 0x0400 };
@@ -25,8 +33,10 @@ static uint32_t allowed_slots(const struct core_pmu *pmu, const struct perf_even
 
 	if (event->box)
 		return BIT(event->box->type->counters) - 1;
+	if (needs_pair(pmu, event))
+		return EVEN_COUNTERS & (BIT(pmu->counters) - 1);
 
-	uint32_t general = sim_allowed_counters(pmu, config);
+	uint32_t general = sim_allowed_counters(pmu, pmu->linux_constraints, config);
 
 	/* Event 0 stands for a fixed counter, and means nothing on a general one. */
 	for (unsigned i = 0; i < pmu->fixed_counters && i < SIM_MAX_FIXED; i++)
@@ -35,21 +45,36 @@ static uint32_t allowed_slots(const struct core_pmu *pmu, const struct perf_even
 	return general;
 }
 
-static bool assign_slots(const struct core_pmu *pmu, struct plan *plan, size_t next, uint32_t used)
+/* A fixed counter if the event has one, or else the lowest that is free. */
+static bool take_slot(const struct core_pmu *pmu, struct plan *plan, size_t index, uint32_t *used)
 {
-	if (next == plan->count)
-		return true;
-
-	uint32_t free_slots = allowed_slots(pmu, plan->events[next]) & ~used;
+	const struct perf_event *event = plan->events[index];
+	uint32_t allowed = allowed_slots(pmu, event);
 
 	for (unsigned i = 0; i < SLOT_COUNT; i++) {
 		unsigned slot = (FIXED_SLOT + i) % SLOT_COUNT;
+		uint32_t needed = (needs_pair(pmu, event) ? 3U : 1U) << slot;
 
-		plan->slots[next] = slot;
-		if ((free_slots & BIT(slot)) && assign_slots(pmu, plan, next + 1, used | BIT(slot)))
+		if ((allowed & BIT(slot)) && !(*used & needed)) {
+			plan->slots[index] = slot;
+			*used |= needed;
 			return true;
+		}
 	}
 	return false;
+}
+
+/* As Linux does: the events with the fewest choices first, and equals in the order given. */
+static bool assign_slots(const struct core_pmu *pmu, struct plan *plan)
+{
+	uint32_t used = 0;
+
+	for (int choices = 0; choices <= SLOT_COUNT; choices++)
+		for (size_t i = 0; i < plan->count; i++)
+			if (__builtin_popcount(allowed_slots(pmu, plan->events[i])) == choices &&
+			    !take_slot(pmu, plan, i, &used))
+				return false;
+	return true;
 }
 
 /* The register that the event names, or else the other one. -1 if both hold other values. */
@@ -99,7 +124,7 @@ static bool add_group(struct sim *sim, struct plan *plan, const struct perf_even
 		if (event->open && event->leader == leader && (event->enabled || disabled_too) &&
 		    !add_event(sim->model->pmu, &larger, event))
 			return false;
-	if (!assign_slots(sim->model->pmu, &larger, 0, 0))
+	if (!assign_slots(sim->model->pmu, &larger))
 		return false;
 	*plan = larger;
 	return true;
@@ -132,6 +157,9 @@ static void write_select(struct sim *sim, const struct perf_event *event, uint64
 							: MSR_PERFEVTSEL0 + slot,
 				   select);
 		cpu->perf_counters = (cpu->perf_counters & ~BIT(slot)) | (select ? BIT(slot) : 0);
+		if (needs_pair(sim->model->pmu, event))
+			sim_write_register(sim, event->cpu, MSR_AMD_PERF_CTL0 + 2 * (slot + 1),
+					   select ? MERGE_SELECT : 0);
 	}
 }
 
@@ -162,8 +190,9 @@ static void program_core(struct sim *sim, struct perf_event *event, int offcore)
 		sim_write_register(sim, event->cpu, MSR_OFFCORE_RSP_0 + offcore, event->extra);
 	}
 	write_select(sim, event, select);
-	if (!pmu->amd)
-		sim_write_register(sim, event->cpu, MSR_GLOBAL_CTRL, sim_global_bits(pmu));
+	if (pmu->version)
+		sim_write_register(sim, event->cpu, pmu->amd ? MSR_AMD_GLOBAL_CTL : MSR_GLOBAL_CTRL,
+				   sim_global_bits(pmu));
 	event->counter = event->slot >= FIXED_SLOT ? &cpu->fixed[event->slot - FIXED_SLOT]
 						   : &cpu->general[event->slot];
 }

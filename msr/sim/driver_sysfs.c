@@ -42,24 +42,34 @@ static const struct sysfs_file amd_events[] = {
 	{ 0 },
 };
 
-/* A PMU spans the packages. The box that serves CPU 0 stands for it, and gives it its type. */
+static unsigned pmu_number(const struct box *box)
+{
+	return box->index + (box->type->pmu_a_package ? box->package * box->type->count : 0);
+}
+
 static bool same_pmu(const struct box *a, const struct box *b)
 {
-	return a->type == b->type && a->index == b->index;
+	return a->type == b->type && pmu_number(a) == pmu_number(b);
+}
+
+/* Most PMUs span the packages. The first box of each stands for it, and gives it its type. */
+static bool heads_pmu(const struct box *box)
+{
+	return box->first_cpu == 0 || box->type->pmu_a_package;
 }
 
 static void name_pmu(const struct box *box, char *name)
 {
 	snprintf(name, NAME_SIZE, "%s", box->type->name);
 	if (box->type->count)
-		text_append(name, NAME_SIZE, "_%u", box->index);
+		text_append(name, NAME_SIZE, "_%u", pmu_number(box));
 }
 
 struct box *sim_perf_box(struct sim *sim, uint32_t type, unsigned cpu)
 {
 	uint32_t index = type - FIRST_UNCORE_TYPE;
 
-	if (index >= sim->box_count || sim->boxes[index].first_cpu != 0)
+	if (index >= sim->box_count || !heads_pmu(&sim->boxes[index]))
 		return NULL;
 	for (size_t i = 0; i < sim->box_count; i++)
 		if (same_pmu(&sim->boxes[i], &sim->boxes[index]) &&
@@ -80,7 +90,7 @@ void sim_perf_each_pmu(void *self, void (*visit)(void *context, const char *name
 	size_t count = 1;
 
 	for (size_t i = 0; i < sim->box_count && count < MAX_PMUS; i++)
-		if (sim->boxes[i].first_cpu == 0)
+		if (heads_pmu(&sim->boxes[i]))
 			name_pmu(&sim->boxes[i], names[count++]);
 	qsort(names, count, NAME_SIZE, compare_names);
 	for (size_t i = 0; i < count; i++)

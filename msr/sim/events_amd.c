@@ -1,4 +1,4 @@
-/* What the bits mean on a Zen 3 core. Source: Linux's amdzen3 event lists. */
+/* What the bits mean on Zen cores. Source: Linux's amdzen2, amdzen3 and amdzen5 event lists. */
 #include "msr/sim/model.h"
 
 /* Rows name only the columns that they need. */
@@ -6,22 +6,14 @@
 
 #define DEMAND	   (BIT(LOAD) | BIT(STORE))
 #define DATA_READS (BIT(LOAD) | BIT(L1_PREFETCH))
+#define OTHER_CCX  (NEAR_CACHE | FAR_CACHE)
+#define OFF_NODE   (BIT(OTHER_NODE) | REMOTE)
 
 /* clang-format off */
-#define FILL_RULES(code, kinds)                                                                    \
-	{ code, 0x01, kinds, BIT(L2) },                                                            \
-	{ code, 0x02, kinds, L3_HIT },                                                             \
-	{ code, 0x04, kinds, NEAR_CACHE },                                                         \
-	{ code, 0x08, kinds, DRAM, LOCAL },                                                        \
-	{ code, 0x10, kinds, FAR_CACHE },                                                          \
-	{ code, 0x40, kinds, DRAM, REMOTE }
-
-static const struct rule zen3_rules[] = {
+static const struct rule zen_common[] = {
+	{ 0x03, 0x01, BIT(FLOP) },
 	{ 0x29, 0x01, BIT(LOAD) },
 	{ 0x29, 0x02, STORES },
-	FILL_RULES(0x43, DEMAND),
-	FILL_RULES(0x44, DEMAND | BIT(L1_PREFETCH)),
-	FILL_RULES(0x5a, BIT(L1_PREFETCH)),
 	{ 0x45, 0x10, BIT(LOAD_WALK_4K) | BIT(STORE_WALK_4K) },
 	{ 0x45, 0x40, BIT(LOAD_WALK_2M) | BIT(STORE_WALK_2M) },
 	{ 0x60, 0x02, L2_PREFETCHES },
@@ -39,14 +31,87 @@ static const struct rule zen3_rules[] = {
 	{ 0 },
 };
 
+/* Before Zen 4 the lists do not say whether 0x71 and 0x72 see the L1's prefetches too. */
+#define L1_PREFETCHES_AT_L2(...)                                                                   \
+	{ 0x71, 0x20, BIT(L1_PREFETCH), L3_HIT, __VA_ARGS__ },                                     \
+	{ 0x72, 0x20, BIT(L1_PREFETCH), LLC_MISS, __VA_ARGS__ }
+
+/* Zen 2 goes by the die of the address, and all the quadrants of a socket are on its I/O die. */
+#define ZEN2_HOMES(code, kinds, local, remote, habit)                                              \
+	{ code, 0x02, kinds, OTHER_CCX, local, habit },                                            \
+	{ code, 0x08, kinds, DRAM, local, habit },                                                 \
+	{ code, 0x10, kinds, OTHER_CCX, remote, habit },                                           \
+	{ code, 0x40, kinds, DRAM, remote, habit }
+
+#define ZEN2_FILLS(code, kinds)                                                                    \
+	{ code, 0x01, kinds, BIT(L2) },                                                            \
+	{ code, 0x02, kinds, L3_HIT },                                                             \
+	ZEN2_HOMES(code, kinds, LOCAL, REMOTE, .without = OTHER_NODE_RELABELLED),                  \
+	ZEN2_HOMES(code, kinds, BIT(OWN_NODE), OFF_NODE, .with = OTHER_NODE_RELABELLED)
+
+static const struct rule zen2_rules[] = {
+	ZEN2_FILLS(0x43, DEMAND),
+	ZEN2_FILLS(0x5a, BIT(L1_PREFETCH)),
+	L1_PREFETCHES_AT_L2(.with = WIDE_MISS_EVENTS),
+	{ 0 },
+};
+
+/* Zen 3 goes by the cache that answered. */
+#define ZEN3_FILLS(code, kinds)                                                                    \
+	{ code, 0x01, kinds, BIT(L2) },                                                            \
+	{ code, 0x02, kinds, L3_HIT },                                                             \
+	{ code, 0x04, kinds, NEAR_CACHE },                                                         \
+	{ code, 0x08, kinds, DRAM, LOCAL },                                                        \
+	{ code, 0x10, kinds, FAR_CACHE },                                                          \
+	{ code, 0x40, kinds, DRAM, REMOTE }
+
+static const struct rule zen3_rules[] = {
+	ZEN3_FILLS(0x43, DEMAND),
+	ZEN3_FILLS(0x44, DEMAND | BIT(L1_PREFETCH)),
+	ZEN3_FILLS(0x5a, BIT(L1_PREFETCH)),
+	L1_PREFETCHES_AT_L2(.with = WIDE_MISS_EVENTS),
+	{ 0 },
+};
+
+/* Zen 5 goes by the NUMA node of the address. */
+#define ZEN5_L2_FILLS(code, kinds)                                                                 \
+	{ code, 0x02, kinds, L3_HIT },                                                             \
+	{ code, 0x04, kinds, OTHER_CCX, BIT(OWN_NODE) },                                           \
+	{ code, 0x08, kinds, DRAM, BIT(OWN_NODE) },                                                \
+	{ code, 0x10, kinds, OTHER_CCX, OFF_NODE },                                                \
+	{ code, 0x40, kinds, DRAM, OFF_NODE }
+
+#define ZEN5_FILLS(code, kinds) { code, 0x01, kinds, BIT(L2) }, ZEN5_L2_FILLS(code, kinds)
+
+static const struct rule zen5_rules[] = {
+	ZEN5_FILLS(0x43, DEMAND),
+	ZEN5_FILLS(0x44, DEMAND | BIT(L1_PREFETCH)),
+	ZEN5_FILLS(0x5a, BIT(L1_PREFETCH)),
+	ZEN5_L2_FILLS(0x165, FETCHES),
+	L1_PREFETCHES_AT_L2(),
+	{ 0 },
+};
+
+#define ZEN_CORE                                                                                   \
+	.amd = true, .counters = 6, .width = 48,                                                   \
+	.select_valid = (MSR_BITS(35, 0) & ~(BIT(19) | BIT(21))) | MSR_BITS(41, 40)
+
+/* Bit 2 belongs to the region prefetcher, which is not modelled. */
+#define ZEN_PREFETCHERS                                                                            \
+	.next_line = BIT(0), .stride = BIT(1), .streamer = BIT(3), .adjacent = BIT(5)
+
+const struct core_pmu sim_zen2_pmu = {
+	ZEN_CORE, .rules = { zen_common, zen2_rules }, .prefetch = { ZEN_PREFETCHERS },
+};
+
 const struct core_pmu sim_zen3_pmu = {
-	.amd = true,
-	.counters = 6,
-	.width = 48,
-	.select_valid = (MSR_BITS(35, 0) & ~(BIT(19) | BIT(21))) | MSR_BITS(41, 40),
-	.rules = { zen3_rules },
-	/* Bit 2 belongs to the region prefetcher, which is not modelled. */
-	.prefetch = { .msr = 0xc0000108, .valid = 0x2f,
-		      .next_line = BIT(0), .stride = BIT(1), .streamer = BIT(3), .adjacent = BIT(5) },
+	ZEN_CORE, .rules = { zen_common, zen3_rules },
+	.prefetch = { ZEN_PREFETCHERS, .msr = 0xc0000108, .valid = 0x2f },
+};
+
+/* Bits 6 to 9 of the control choose how aggressive the prefetchers are. */
+const struct core_pmu sim_zen5_pmu = {
+	ZEN_CORE, .version = 2, .rules = { zen_common, zen5_rules },
+	.prefetch = { ZEN_PREFETCHERS, .msr = 0xc0000108, .valid = 0x3ef },
 };
 /* clang-format on */

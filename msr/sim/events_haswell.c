@@ -34,18 +34,18 @@
 #define REQUEST_RULES(code)                                                                        \
 	{ code, 0x01, L1_READS, L2_MISS },                                                         \
 	{ code, 0x02, BIT(CODE), L2_MISS },                                                        \
-	{ code, 0x04, BIT(STORE), L2_MISS },                                                       \
+	{ code, 0x04, CACHED_STORES, L2_MISS },                                                    \
 	{ code, 0x08, L1_READS | BIT(L2_PREFETCH), L2_MISS }
 
 static const struct rule haswell_common[] = {
 	ARCHITECTURAL_RULES,
 	{ 0x24, 0x21, L1_READS, L2_MISS },
-	{ 0x24, 0x22, BIT(STORE), L2_MISS },
+	{ 0x24, 0x22, CACHED_STORES, L2_MISS },
 	{ 0x24, 0x24, BIT(CODE), L2_MISS },
 	{ 0x24, 0x30, L2_PREFETCHES, L2_MISS },
 	{ 0x24, 0x41, L1_READS, BIT(L2) },
 	{ 0x24, 0x42, BIT(STORE), BIT(L2) },
-	{ 0x51, 0x01, L1_READS | BIT(STORE), L1_MISS },
+	{ 0x51, 0x01, L1_READS | CACHED_STORES, L1_MISS },
 	{ 0xd0, 0x11, LOAD_WALKS },
 	{ 0xd0, 0x12, STORE_WALKS },
 	{ 0xd0, 0x81, BIT(LOAD) },
@@ -79,6 +79,13 @@ static const struct rule haswell_rules[] = {
 	{ 0 },
 };
 
+static const struct rule haswell_only[] = { PERHAPS_AT_LLC(L2_PREFETCHES), { 0 } };
+
+static const struct rule broadwell_only[] = {
+	{ 0xb0, 0x80, FETCHES | BIT(STORE_NT) | BIT(L2_WRITE_BACK), L2_MISS },
+	{ 0 },
+};
+
 #define SKYLAKE_RULES                                                                              \
 	{ 0x2e, 0x41, FETCHES, LLC_MISS },                                                         \
 	{ 0x2e, 0x4e, FETCHES, L3_HIT },                                                           \
@@ -89,6 +96,7 @@ static const struct rule haswell_rules[] = {
 
 static const struct rule skylake_rules[] = {
 	SKYLAKE_RULES,
+	PERHAPS_AT_LLC(L3_PREFETCHES),
 	WALK_RULES(0x08, 0x49),
 	REQUEST_RULES(0xb0),
 	{ 0x08, 0x01, LOAD_WALKS },
@@ -101,18 +109,26 @@ static const struct rule skylake_rules[] = {
 
 static const struct rule sapphire_rules[] = {
 	SKYLAKE_RULES,
+	PERHAPS_AT_LLC(BIT(STORE_ITOM)),
 	WALK_RULES(0x12, 0x13),
 	REQUEST_RULES(0x21),
 	{ 0x21, 0x10, DEMAND_READS, LLC_MISS },
-	{ 0x21, 0x80, FETCHES | BIT(STORE_NT) | BIT(L2_WRITE_BACK), L2_MISS },
+	{ 0x21, 0x80, FETCHES | STORES | BIT(L2_WRITE_BACK), L2_MISS },
 	{ 0x51, 0x20, BIT(L1_PREFETCH), L1_MISS },
-	{ 0x25, 0x1f, FETCHES, L2_MISS },
+	{ 0x25, 0x1f, FETCHES | BIT(STORE_ITOM), L2_MISS },
 	{ 0 },
 };
 
 static const struct response haswell_responses[] = {
 	CACHE_RESPONSES(SNOOP_HIT),
 	DRAM_RESPONSES(BIT(22), LOCAL),
+	DRAM_RESPONSES(ONE_HOP, REMOTE),
+	{ 0 },
+};
+
+static const struct response broadwell_responses[] = {
+	CACHE_RESPONSES(SNOOP_HIT),
+	DRAM_RESPONSES(BIT(26), LOCAL),
 	DRAM_RESPONSES(ONE_HOP, REMOTE),
 	{ 0 },
 };
@@ -124,17 +140,33 @@ static const struct response skylake_responses[] = {
 	{ 0 },
 };
 
-static const struct response sapphire_responses[] = {
-	{ BIT(26) | SNOOP_UNKNOWN, DRAM, LOCAL, BIT(STORE_NT) },
-	{ ONE_HOP | SNOOP_UNKNOWN, DRAM, REMOTE, BIT(STORE_NT) },
-	CACHE_RESPONSES(SNOOP_FORWARD),
-	{ OTHER_CLUSTER | SNOOP_FORWARD, BIT(NEAR_CLEAN) },
-	{ OTHER_CLUSTER | SNOOP_HITM, BIT(NEAR_DIRTY) },
-	DRAM_RESPONSES(BIT(26), BIT(OWN_NODE)),
-	DRAM_RESPONSES(OTHER_CLUSTER, BIT(OTHER_NODE)),
-	DRAM_RESPONSES(ONE_HOP, REMOTE),
+/* From Ice Lake on, the answer to these tells nothing of the snoop, nor of the cluster. */
+#define UNREPORTED (BIT(STORE_NT) | BIT(STORE_ITOM) | L3_PREFETCHES)
+
+#define SAPPHIRE_RESPONSES                                                                         \
+	{ BIT(26) | SNOOP_UNKNOWN, LLC_MISS, LOCAL, UNREPORTED },                                  \
+	{ ONE_HOP | SNOOP_UNKNOWN, LLC_MISS, REMOTE, UNREPORTED },                                 \
+	CACHE_RESPONSES(SNOOP_FORWARD),                                                            \
+	{ OTHER_CLUSTER | SNOOP_FORWARD, BIT(NEAR_CLEAN) },                                        \
+	{ OTHER_CLUSTER | SNOOP_HITM, BIT(NEAR_DIRTY) },                                           \
+	DRAM_RESPONSES(BIT(26), BIT(OWN_NODE)),                                                    \
+	DRAM_RESPONSES(OTHER_CLUSTER, BIT(OTHER_NODE)),                                            \
+	DRAM_RESPONSES(ONE_HOP, REMOTE)
+
+static const struct response sapphire_responses[] = { SAPPHIRE_RESPONSES, { 0 } };
+
+/* Intel withdrew SNC_DRAM here, so another cluster's DRAM may well answer as local. */
+static const struct response granite_responses[] = {
+	{ BIT(26) | SNOOP_NEEDLESS, DRAM, BIT(OTHER_NODE), FETCHES, OTHER_NODE_RELABELLED },
+	SAPPHIRE_RESPONSES,
 	{ 0 },
 };
+
+/* With SMT off there are eight counters. Linux knows only part of what needs the first four. */
+static const struct constraint smt_off_constraints[] = {
+	{ 0xb7, 0xb7, 0x0f }, { 0xbb, 0xbb, 0x0f }, { 0xd0, 0xd3, 0x0f }, { 0 },
+};
+static const struct constraint smt_off_linux_constraints[] = { { 0xd0, 0xd2, 0x0f }, { 0 } };
 
 static const struct constraint sapphire_constraints[] = {
 	{ 0x2e, 0x2e, 0xff },
@@ -144,50 +176,80 @@ static const struct constraint sapphire_constraints[] = {
 	{ 0 },
 };
 
+/* BDM100 and BDE70; SKL057. */
+static const struct erratum broadwell_errata[] = {
+	{ 0xd1, 0x24 }, { 0xd2, 0xff }, { 0xd3, 0xff }, { 0 },
+};
+static const struct erratum skylake_errata[] = { { 0x2e, 0xff }, { 0 } };
+
+#define SMT_OFF                                                                                    \
+	.counters = 8, .constraints = smt_off_constraints,                                         \
+	.linux_constraints = smt_off_linux_constraints
+
+#define HASWELL_CORE(answers)                                                                      \
+	.version = 3, .fixed_counters = 3, .width = 48, .full_width_writes = true,                 \
+	.select_valid = MSR_BITS(33, 0),                                                           \
+	.offcore = {                                                                               \
+		.registers = 2, .sharers = 1, .codes = { 0x01b7, 0x01bb },                         \
+		.valid = { 0x3fffff8fff, 0x3fffff8fff }, .any_response = true,                     \
+		.requests = { [LOAD] = 0x1, [TABLE_READ] = 0x1, [L1_PREFETCH] = 0x1,               \
+			      [STORE] = 0x2, [CODE] = 0x4, [L2_WRITE_BACK] = 0x8,                  \
+			      [L2_PREFETCH] = 0x10, [L2_PREFETCH_RFO] = 0x20, [STORE_NT] = 0x800 },\
+		.responses = (answers),                                                            \
+	},                                                                                         \
+	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0xf }
+
 const struct core_pmu sim_haswell_pmu = {
-	.version = 3, .counters = 4, .fixed_counters = 3, .width = 48, .full_width_writes = true,
-	.select_valid = MSR_BITS(33, 0),
-	.rules = { haswell_common, haswell_rules },
-	.offcore = {
-		.registers = 2, .sharers = 1, .codes = { 0x01b7, 0x01bb },
-		.valid = { 0x3fffff8fff, 0x3fffff8fff }, .any_response = true,
-		.requests = { [LOAD] = 0x1, [TABLE_READ] = 0x1, [L1_PREFETCH] = 0x1, [STORE] = 0x2,
-			      [CODE] = 0x4, [L2_WRITE_BACK] = 0x8, [L2_PREFETCH] = 0x10,
-			      [L2_PREFETCH_RFO] = 0x20, [STORE_NT] = 0x800 },
-		.responses = haswell_responses,
-	},
-	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0xf },
+	HASWELL_CORE(haswell_responses), .counters = 4,
+	.rules = { haswell_common, haswell_rules, haswell_only },
 };
 
-const struct core_pmu sim_skylake_pmu = {
-	.version = 4, .counters = 4, .fixed_counters = 3, .width = 48, .full_width_writes = true,
-	.select_valid = MSR_BITS(33, 0),
-	.rules = { haswell_common, skylake_rules },
-	.offcore = {
-		.registers = 2, .sharers = 1, .codes = { 0x01b7, 0x01bb },
-		.valid = { 0x3fffff8fff, 0x3fffff8fff }, .any_response = true,
-		.requests = { [LOAD] = 0x1, [TABLE_READ] = 0x1, [STORE] = 0x2, [CODE] = 0x4,
-			      [L2_PREFETCH] = 0x10, [L2_PREFETCH_RFO] = 0x20,
-			      [L1_PREFETCH] = 0x400, [STORE_NT] = 0x8000 },
-		.responses = skylake_responses,
-	},
-	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0xf },
+const struct core_pmu sim_broadwell_pmu = {
+	HASWELL_CORE(broadwell_responses), SMT_OFF, .kernel_only_counters = 0xf0,
+	.rules = { haswell_common, haswell_rules, broadwell_only }, .errata = broadwell_errata,
 };
 
+#define SKYLAKE_REQUESTS                                                                           \
+	[LOAD] = 0x1, [TABLE_READ] = 0x1, [STORE] = 0x2, [CODE] = 0x4, [L2_PREFETCH] = 0x10,       \
+	[L2_PREFETCH_RFO] = 0x20, [L3_PREFETCH] = 0x80, [L3_PREFETCH_RFO] = 0x100,                 \
+	[L1_PREFETCH] = 0x400
+
+#define SKYLAKE_CORE                                                                               \
+	.version = 4, .fixed_counters = 3, .width = 48, .full_width_writes = true,                 \
+	.select_valid = MSR_BITS(33, 0),                                                           \
+	.rules = { haswell_common, skylake_rules }, .errata = skylake_errata,                      \
+	.offcore = {                                                                               \
+		.registers = 2, .sharers = 1, .codes = { 0x01b7, 0x01bb },                         \
+		.valid = { 0x3fffff8fff, 0x3fffff8fff }, .any_response = true,                     \
+		.requests = { SKYLAKE_REQUESTS, [STORE_NT] = 0x8000 },                             \
+		.responses = skylake_responses,                                                    \
+	},                                                                                         \
+	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0xf, .firmware_llc = true }
+
+const struct core_pmu sim_skylake_pmu = { SKYLAKE_CORE, .counters = 4 };
+const struct core_pmu sim_cascade_pmu = { SKYLAKE_CORE, SMT_OFF };
+
+#define SAPPHIRE_CORE(answers)                                                                     \
+	.version = 5, .counters = 8, .fixed_counters = 4, .width = 48, .full_width_writes = true,  \
+	.itom = true, .select_valid = MSR_BITS(34, 0) & ~BIT(21),                                  \
+	.rules = { haswell_common, sapphire_rules },                                               \
+	.constraints = sapphire_constraints, .linux_constraints = sapphire_constraints,            \
+	.offcore = {                                                                               \
+		.registers = 2, .sharers = 1, .codes = { 0x012a, 0x012b },                         \
+		.valid = { 0x3fffffffff, 0x3fffffffff }, .any_response = true,                     \
+		.requests = { SKYLAKE_REQUESTS, [STORE_ITOM] = 0x2, [L2_WRITE_BACK] = 0x8,         \
+			      [STORE_NT] = 0x800 },                                                \
+		.responses = (answers),                                                            \
+	}
+
+/* Bits 5 and 7 belong to prefetchers that are not modelled. */
 const struct core_pmu sim_sapphire_pmu = {
-	.version = 5, .counters = 8, .fixed_counters = 4, .width = 48, .full_width_writes = true,
-	.select_valid = MSR_BITS(34, 0) & ~BIT(21),
-	.rules = { haswell_common, sapphire_rules },
-	.constraints = sapphire_constraints,
-	.offcore = {
-		.registers = 2, .sharers = 1, .codes = { 0x012a, 0x012b },
-		.valid = { 0x3fffffffff, 0x3fffffffff }, .any_response = true,
-		.requests = { [LOAD] = 0x1, [TABLE_READ] = 0x1, [STORE] = 0x2, [CODE] = 0x4,
-			      [L2_WRITE_BACK] = 0x8, [L2_PREFETCH] = 0x10, [L2_PREFETCH_RFO] = 0x20,
-			      [L1_PREFETCH] = 0x400, [STORE_NT] = 0x800 },
-		.responses = sapphire_responses,
-	},
-	/* Bit 5 belongs to a fifth prefetcher, which is not modelled. */
-	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0x2f },
+	SAPPHIRE_CORE(sapphire_responses),
+	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0x2f, .firmware_llc = true },
+};
+
+const struct core_pmu sim_granite_pmu = {
+	SAPPHIRE_CORE(granite_responses),
+	.prefetch = { BIG_CORE_PREFETCHERS, .llc_page = BIT(6), .valid = 0xef, .firmware_llc = true },
 };
 /* clang-format on */

@@ -16,6 +16,11 @@
 	{ 0x3c, 0x00, BIT(CYCLE) },                                                                \
 	{ 0x3c, 0x01, BIT(CYCLE) }
 
+/* What LLC_MISSES and LLC_REFERENCES may also count, where the sources do not say. */
+#define PERHAPS_AT_LLC(kinds)                                                                      \
+	{ 0x2e, 0x41, kinds, LLC_MISS, .with = WIDE_MISS_EVENTS },                                 \
+	{ 0x2e, 0x4e, kinds, L3_HIT, .with = WIDE_MISS_EVENTS }
+
 #define BIG_CORE_PREFETCHERS                                                                       \
 	.msr = 0x1a4, .streamer = BIT(0), .adjacent = BIT(1), .next_line = BIT(2), .stride = BIT(3)
 /* clang-format on */

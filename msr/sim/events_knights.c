@@ -12,7 +12,9 @@ static const struct rule knights_rules[] = {
 	{ 0x04, 0x40, BIT(LOAD) },
 	{ 0x04, 0x80, STORES },
 	{ 0x05, 0x01 | WITH_EDGE, LOAD_WALKS | STORE_WALKS },
-	{ 0x2e, 0x41, L1_REQUESTS, L2_MISS },
+	{ 0x2e, 0x41, L1_REQUESTS & ~BIT(L1_PREFETCH), L2_MISS },
+	{ 0x2e, 0x41, BIT(L1_PREFETCH), L2_MISS, .without = NARROW_MISS_EVENTS },
+	{ 0x2e, 0x41, FETCHES, L2_MISS, .with = WIDE_MISS_EVENTS },
 	{ 0x2e, 0x4e, L1_REQUESTS, BIT(L2) },
 	{ 0 },
 };

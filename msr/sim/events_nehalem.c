@@ -41,6 +41,7 @@ static const struct rule nehalem_rules[] = {
 };
 
 static const struct rule westmere_rules[] = {
+	PERHAPS_AT_LLC(L2_PREFETCHES),
 	{ 0x08, 0x80, BIT(LOAD_WALK_2M) },
 	{ 0x0f, 0x04, BIT(LOAD), BIT(FAR_DIRTY), LOCAL },
 	{ 0x0f, 0x08, BIT(LOAD), DRAM | BIT(FAR_CLEAN), LOCAL },
@@ -84,7 +85,7 @@ const struct core_pmu sim_nehalem_pmu = {
 	.version = 3, .counters = 4, .fixed_counters = 3, .width = 48, .needs_reset = true,
 	.select_valid = MSR_BITS(31, 0),
 	.rules = { nehalem_common, nehalem_rules },
-	.constraints = nehalem_constraints,
+	.constraints = nehalem_constraints, .linux_constraints = nehalem_constraints,
 	.offcore = {
 		.registers = 1, .sharers = 2, .codes = { 0x01b7 }, .valid = { 0xffff },
 		.requests = { REQUESTS }, .responses = nehalem_responses,
@@ -96,7 +97,7 @@ const struct core_pmu sim_westmere_pmu = {
 	.version = 3, .counters = 4, .fixed_counters = 3, .width = 48, .needs_reset = true,
 	.select_valid = MSR_BITS(31, 0),
 	.rules = { nehalem_common, westmere_rules },
-	.constraints = westmere_constraints,
+	.constraints = westmere_constraints, .linux_constraints = westmere_constraints,
 	.offcore = {
 		.registers = 2, .sharers = 2, .codes = { 0x01b7, 0x01bb },
 		.valid = { 0xffff, 0xffff },

@@ -1,4 +1,4 @@
-/* Reads --fault specifications, and refuses any that could have no effect on this machine. */
+/* Reads --fault specifications, and refuses any that names what this machine lacks. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +8,9 @@
 
 #define MAX_ARGUMENTS  3
 #define LARGEST_FACTOR 1000
+
+#define FIRMWARE_FIXED_CONTROL 0x330
+#define CYCLES_SINCE_BOOT      UINT64_C(0x5f3a91c40e7)
 
 struct arguments {
 	uint64_t integers[MAX_ARGUMENTS];
@@ -63,7 +66,7 @@ static int apply_scale(struct sim *sim, const struct arguments *args, struct err
 	struct faults *faults = &sim->faults;
 	uint64_t event = args->integers[0], umask = args->integers[1];
 
-	if (event > 0xfff || umask > 0xff || !sim_knows_event(sim->model->pmu, event, umask))
+	if (event > 0xfff || umask > 0xff || !sim_knows_event(sim, event, umask))
 		return refuse(err, "%s counts no event %#" PRIx64 " with unit mask %#" PRIx64,
 			      sim->model->name, event, umask);
 	faults->scales[faults->scale_count++] = (struct scale){ event, umask, args->real };
@@ -130,6 +133,77 @@ static int apply_scale_unit(struct sim *sim, const struct arguments *args, struc
 	return 0;
 }
 
+static int apply_firmware(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	(void)args;
+	(void)err;
+	for (unsigned i = 0; i < sim->cpu_count && !sim->model->pmu->amd; i++) {
+		sim->cpus[i].fixed_control |= FIRMWARE_FIXED_CONTROL;
+		sim->cpus[i].fixed[1].value = sim->cpus[i].fixed[2].value = CYCLES_SINCE_BOOT;
+	}
+	return 0;
+}
+
+/* Linux's `freeze_on_smi` sets the bit that makes an SMI rewrite the global control. */
+static int apply_smi(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	(void)args;
+	(void)err;
+	sim->faults.smi = true;
+	for (unsigned i = 0; i < sim->cpu_count && !sim->model->pmu->amd; i++)
+		sim->cpus[i].debug_control |= DEBUG_FREEZE_IN_SMM;
+	return 0;
+}
+
+/* Any CPU may be the reader, so every L3 shrinks. */
+static int apply_small_l3(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	if (!args->real)
+		return error_set(err, ERROR_USAGE, "give a share above 0, such as small-l3:0.125",
+				 "it leaves no L3 at all");
+	if (set_fraction(&sim->faults.l3_share, args->real, err) < 0)
+		return -1;
+	for (unsigned i = 0; i < sim->domain_count && sim->model->l3.size; i++) {
+		struct cache *l3 = &sim->domains[i].l3;
+
+		sim_size_cache(l3, MAX(l3->set_count * args->real, 1));
+	}
+	return 0;
+}
+
+static int apply_move_cpu(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	if (MAX(args->integers[0], args->integers[1]) >= sim->cpu_count)
+		return refuse(err, "%s has CPUs 0 to %u", sim->model->name, sim->cpu_count - 1);
+	sim->cpus[args->integers[0]].core = &sim->cores[args->integers[1] / sim->model->threads];
+	return 0;
+}
+
+static int apply_pebs_leftover(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	(void)args;
+	if (sim->model->pmu->version < 5)
+		return refuse(err, "%s has no adaptive PEBS", sim->model->name);
+	sim->faults.pebs_leftover = true;
+	for (unsigned i = 0; i < sim->cpu_count; i++) {
+		sim->cpus[i].selects[0] |= SELECT_ADAPTIVE;
+		sim->cpus[i].fixed_control |= FIXED_ADAPTIVE & -FIXED_ADAPTIVE;
+	}
+	return 0;
+}
+
+static int apply_frozen_uncore(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	uint64_t freeze = sim_uncore_freeze(sim->model);
+
+	(void)args;
+	if (!freeze)
+		return refuse(err, "%s has no switch that freezes its uncore", sim->model->name);
+	for (unsigned i = 0; i < sim->model->packages; i++)
+		sim->packages[i].uncore_global = freeze;
+	return 0;
+}
+
 /* A fault takes some integers, and then one real number if `largest` is not 0. */
 static const struct fault_type {
 	const char *name, *syntax, *example;
@@ -145,6 +219,12 @@ static const struct fault_type {
 	{ "misplace", ":FRACTION", ":0.3", 0, 1, apply_misplace },
 	{ "noise", ":FRACTION", ":0.05", 0, 1, apply_noise },
 	{ "scale-unit", ":I,FACTOR", ":0,2.2", 1, LARGEST_FACTOR, apply_scale_unit },
+	{ "firmware", "", "", 0, 0, apply_firmware },
+	{ "smi", "", "", 0, 0, apply_smi },
+	{ "small-l3", ":FRACTION", ":0.125", 0, 1, apply_small_l3 },
+	{ "move-cpu", ":A,B", ":2,0", 2, 0, apply_move_cpu },
+	{ "pebs-leftover", "", "", 0, 0, apply_pebs_leftover },
+	{ "frozen-uncore", "", "", 0, 0, apply_frozen_uncore },
 };
 
 /* `text` is what follows the colon, or NULL without one. */

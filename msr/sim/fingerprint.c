@@ -55,7 +55,7 @@ static uint64_t hash_core(const struct sim *sim, uint64_t hash, const struct cor
 	hash = mix(hash ^ hash_cache(&core->tlb_4k));
 	hash = mix(hash ^ hash_cache(&core->tlb_2m));
 	for (size_t i = 0; i < ARRAY_SIZE(core->pages); i++)
-		hash = hash_stream(hash, &core->pages[i]);
+		hash = hash_stream(hash_stream(hash, &core->pages[i]), &core->l3_pages[i]);
 	return mix(hash_stream(hash, &core->loads) ^ core->arriving);
 }
 

@@ -51,6 +51,28 @@ static struct cpuid_leaf architectural_pmu(const struct core_pmu *pmu)
 	};
 }
 
+/* PerfMonV2: how many counters the core, the fabric and the active memory controllers have. */
+static struct cpuid_leaf amd_pmu(const struct core_pmu *pmu)
+{
+	const struct box_type *umc = &sim_zen5_umc;
+
+	return (struct cpuid_leaf){
+		.eax = BIT(0),
+		.ebx = pmu->counters | sim_zen5_fabric.counters << 10 |
+		       (umc->count * umc->counters) << 16,
+		.ecx = BIT(umc->count) - 1,
+	};
+}
+
+static unsigned last_extended_leaf(const struct core_pmu *pmu)
+{
+	if (!pmu->amd)
+		return 4;
+	if (pmu->version)
+		return 0x22;
+	return pmu->prefetch.msr ? 0x21 : 0x20;
+}
+
 static struct cpuid_leaf brand(const struct model *model, unsigned part)
 {
 	struct cpuid_leaf parts[3] = { 0 };
@@ -77,7 +99,7 @@ static struct cpuid_leaf query(void *self, uint32_t leaf, uint32_t subleaf)
 	case 0xa:
 		return amd ? none : architectural_pmu(model->pmu);
 	case EXTENDED:
-		return (struct cpuid_leaf){ .eax = EXTENDED + (amd ? 0x21 : 4) };
+		return (struct cpuid_leaf){ .eax = EXTENDED + last_extended_leaf(model->pmu) };
 	case EXTENDED + 1:
 		return (struct cpuid_leaf){ .ecx = amd ? core_fabric_and_l3_counters : 0 };
 	case EXTENDED + 2:
@@ -85,7 +107,11 @@ static struct cpuid_leaf query(void *self, uint32_t leaf, uint32_t subleaf)
 	case EXTENDED + 4:
 		return brand(model, leaf - (EXTENDED + 2));
 	case EXTENDED + 0x21:
-		return (struct cpuid_leaf){ .eax = amd ? prefetch_control : 0 };
+		return (struct cpuid_leaf){ .eax = amd && model->pmu->prefetch.msr
+							   ? prefetch_control
+							   : 0 };
+	case EXTENDED + 0x22:
+		return amd && model->pmu->version ? amd_pmu(model->pmu) : none;
 	default:
 		return none;
 	}

@@ -1,6 +1,8 @@
-/* Other agents on the machine: the `noise` and `steal` faults. */
+/* Other agents on the machine: the `noise`, `steal` and `smi` faults. */
 #include "msr/base/rng.h"
 #include "msr/sim/state.h"
+
+#define SMI_CHANCE 0.2
 
 /* What a watchdog programs: cycles in every ring, with an interrupt. */
 static uint64_t thief_select(const struct core_pmu *pmu)
@@ -26,12 +28,25 @@ static void steal_counter(struct sim *sim, struct cpu *cpu)
 	}
 }
 
+/* Every CPU enters SMM. Told to freeze its counters there, it leaves with all of them enabled. */
+static void take_smi(struct sim *sim)
+{
+	sim->smi_count++;
+	for (struct cpu *cpu = sim->cpus; cpu < sim->cpus + sim->cpu_count; cpu++)
+		if (cpu->debug_control & DEBUG_FREEZE_IN_SMM)
+			cpu->global_control |= sim_counter_bits(sim->model->pmu);
+}
+
 void sim_enter_window(struct sim *sim, struct cpu *cpu)
 {
 	if (cpu->window == sim->window)
 		return;
 	cpu->window = sim->window;
+	cpu->accesses = cpu->strays = 0;
 	cpu->strays_due = 0;
+	if (sim->faults.smi && sim->smi_window != sim->window && rng_unit(&sim->rng) < SMI_CHANCE)
+		take_smi(sim);
+	sim->smi_window = sim->window;
 	if (sim->faults.noise)
 		cpu->noise_share = sim->faults.noise * rng_unit(&sim->rng);
 	if (sim->faults.steal)
@@ -49,7 +64,7 @@ static void send_strays(struct sim *sim, const struct core *core, unsigned route
 	enum place place = core->place_of_channel[channel];
 
 	counts_add(counts, flow_cell(kind, sim_quiet_dram(sim->model), place), amount);
-	counts_add(counts, transfer_cell(channel, TRANSFER_READ), amount);
+	counts_add(counts, transfer_cell(channel, read_from(place)), amount);
 	if (kind == STORE) {
 		counts_add(counts, flow_cell(MEMORY_WRITE_BACK, DRAM_UNSNOOPED, place), amount);
 		counts_add(counts, transfer_cell(channel, TRANSFER_WRITE), amount);
@@ -66,6 +81,7 @@ uint64_t sim_add_strays(struct sim *sim, struct cpu *cpu, double accesses)
 	uint64_t strays = cpu->strays_due, left = strays;
 
 	cpu->strays_due -= strays;
+	cpu->strays += strays;
 	for (unsigned route = 0; strays >= routes && route < routes; route++) {
 		send_strays(sim, cpu->core, route, strays / routes);
 		left -= strays / routes;

@@ -8,8 +8,8 @@
 #define SIM_MAX_DOMAINS	 8
 #define SIM_MAX_CPUS	 64
 #define SIM_MAX_PACKAGES 2
-#define SIM_MAX_NODES	 4
-#define SIM_MAX_CHANNELS 16
+#define SIM_MAX_NODES	 8
+#define SIM_MAX_CHANNELS 24
 #define SIM_MAX_COUNTERS 8
 #define SIM_MAX_FIXED	 4
 
@@ -17,6 +17,7 @@
 struct response {
 	uint64_t bits;
 	uint32_t sources, places, kinds;
+	uint8_t with; /* habits that the machine must have */
 };
 
 struct offcore {
@@ -34,21 +35,32 @@ struct constraint {
 	uint8_t first, last, counters;
 };
 
+/* An event that an erratum makes count low, under any of these unit-mask bits. 0 ends a table. */
+struct erratum {
+	uint8_t event, umask;
+};
+
 /* The bit that switches each prefetcher off, or 0 where there is no such prefetcher. */
 struct prefetch_control {
-	uint32_t msr;
+	uint32_t msr; /* 0 if they cannot be switched off */
 	uint64_t valid;
-	uint64_t next_line, stride, streamer, adjacent;
+	uint64_t next_line, stride, streamer, adjacent, llc_page;
+	bool firmware_llc; /* firmware may switch on a prefetcher into the L3 */
 };
 
 struct core_pmu {
 	bool amd;
-	unsigned version, counters, fixed_counters, width;
+	unsigned version; /* on AMD, 2 for PerfMonV2 */
+	unsigned counters, fixed_counters, width;
 	bool full_width_writes;
 	bool needs_reset; /* errata AAK100, AAP53 and BD53 */
+	bool itom;	  /* a store that fills its line may skip the read */
+	uint8_t kernel_only_counters;
 	uint64_t select_valid;
-	const struct rule *rules[2];
-	const struct constraint *constraints; /* NULL if there are none */
+	const struct rule *rules[3];
+	/* Those of the hardware, and those that Linux knows. Each of these tables may be NULL. */
+	const struct constraint *constraints, *linux_constraints;
+	const struct erratum *errata;
 	struct offcore offcore;
 	struct prefetch_control prefetch;
 };
@@ -87,6 +99,9 @@ struct box_type {
 	struct box_layout msrs;
 	const struct rule *rules;
 	const struct sysfs_file *formats, *events; /* each ends with a NULL path */
+	bool no_threshold;			   /* select bits 23 to 31 mean something else */
+	bool sub_channels;  /* a rule's `channel` is one half of the box's channel */
+	bool pmu_a_package; /* the kernel numbers the boxes on through the packages */
 };
 
 enum l3_policy {
@@ -115,6 +130,8 @@ struct model {
 	unsigned vector_bytes;
 
 	unsigned packages, domains_per_package, l2s_per_domain, cores_per_l2, threads;
+	unsigned nps;	/* AMD: NUMA nodes in each package, if more than one */
+	bool dies;	/* the packages are dies of one socket, each with its own uncore */
 	bool clusters;	/* each domain is a NUMA node, and has its share of the package's L3 */
 	bool quadrants; /* tiles and controllers are near or far */
 	struct geometry l1, l2, l3, tlb_4k, tlb_2m;
@@ -134,10 +151,12 @@ struct model {
 const struct model *sim_model_at(size_t index);
 void sim_describe_topology(const struct model *model, char *text, size_t size);
 
-extern const struct core_pmu sim_nehalem_pmu, sim_westmere_pmu, sim_haswell_pmu, sim_skylake_pmu,
-	sim_sapphire_pmu, sim_knights_pmu, sim_zen3_pmu;
+extern const struct core_pmu sim_nehalem_pmu, sim_westmere_pmu, sim_haswell_pmu, sim_broadwell_pmu,
+	sim_skylake_pmu, sim_cascade_pmu, sim_sapphire_pmu, sim_granite_pmu, sim_knights_pmu,
+	sim_zen2_pmu, sim_zen3_pmu, sim_zen5_pmu;
 
 extern const struct box_type sim_nehalem_uncore, sim_haswell_imc, sim_haswell_ha, sim_haswell_cbo,
 	sim_skylake_imc, sim_skylake_cha, sim_sapphire_imc, sim_sapphire_free_running,
 	sim_sapphire_cha, sim_knights_imc, sim_knights_imc_uclk, sim_knights_edc,
-	sim_knights_edc_uclk, sim_zen3_l3, sim_zen3_fabric;
+	sim_knights_edc_uclk, sim_granite_imc, sim_granite_cha, sim_zen2_l3, sim_zen3_l3,
+	sim_zen3_fabric, sim_zen5_fabric, sim_zen5_umc;

@@ -1,4 +1,4 @@
-/* The four prefetchers of a core. None of them crosses a 4 KiB boundary. */
+/* The prefetchers of a core. Only the LLC page prefetcher crosses a 4 KiB boundary. */
 #include <stdlib.h>
 
 #include "msr/sim/state.h"
@@ -6,13 +6,19 @@
 #define LONGEST_LOAD_STEP   32 /* lines: 2 KiB */
 #define LONGEST_STREAM_STEP 4
 #define STREAM_DEPTH	    4
+#define L3_DISTANCE	    8 /* steps */
+
+/* Among the switches, one that no register holds. */
+#define FIRMWARE_SWITCH BIT(63)
 
 uint64_t sim_prefetchers_on(const struct sim *sim, const struct core *core)
 {
 	const struct prefetch_control *control = &sim->model->pmu->prefetch;
+	uint64_t all = control->next_line | control->stride | control->streamer |
+		       control->adjacent | control->llc_page;
 
-	return (control->next_line | control->stride | control->streamer | control->adjacent) &
-	       ~core->prefetch_control;
+	return (all & ~core->prefetch_control) |
+	       (sim->habits & FIRMWARE_PREFETCH ? FIRMWARE_SWITCH : 0);
 }
 
 static bool same_page(uint32_t a, uint32_t b)
@@ -39,6 +45,26 @@ static void prefetch_into_l2(struct sim *sim, struct core *core, uint32_t from, 
 		sim_fetch_l2(sim, core, number, kind);
 }
 
+static void train_l3(struct sim *sim, struct core *core, uint64_t on, uint32_t number,
+		     enum kind kind)
+{
+	size_t slot = number / PAGE_LINES % ARRAY_SIZE(core->l3_pages);
+	struct stream *stream = &core->l3_pages[slot];
+	enum kind request = kind == STORE ? L3_PREFETCH_RFO : L3_PREFETCH;
+
+	if (!follow(stream, number, LONGEST_STREAM_STEP))
+		return;
+
+	uint32_t ahead = number + L3_DISTANCE * stream->step;
+	uint32_t next_page = stream->step > 0 ? number + PAGE_LINES : number - PAGE_LINES;
+
+	if ((on & FIRMWARE_SWITCH) && same_page(number, ahead))
+		sim_fetch_l3(sim, core, ahead, request);
+	if ((on & sim->model->pmu->prefetch.llc_page) &&
+	    next_page / CHUNK_LINES == number / CHUNK_LINES)
+		sim_fetch_l3(sim, core, next_page, request);
+}
+
 /* The L2's prefetchers see whatever misses the L1, its prefetches too. */
 static void train_l2(struct sim *sim, struct core *core, uint64_t on, uint32_t number,
 		     enum kind kind, enum source source)
@@ -52,6 +78,8 @@ static void train_l2(struct sim *sim, struct core *core, uint64_t on, uint32_t n
 	if ((on & control->streamer) && follow(stream, number, LONGEST_STREAM_STEP))
 		for (int i = 1; i <= STREAM_DEPTH; i++)
 			prefetch_into_l2(sim, core, number, number + i * stream->step, request);
+	if (on & (control->llc_page | FIRMWARE_SWITCH))
+		train_l3(sim, core, on, number, kind);
 }
 
 static void train_l1(struct sim *sim, struct core *core, uint64_t on, uint32_t number)

@@ -20,6 +20,8 @@
 #define MSR_A_PMC0	      0x4c1
 #define MSR_AMD_LEGACY_CTL0   0xc0010000
 #define MSR_AMD_LEGACY_CTR0   0xc0010004
+#define MSR_AMD_GLOBAL_STATUS 0xc0000300
+#define MSR_AMD_GLOBAL_CLEAR  0xc0000302
 #define AMD_LEGACY_COUNTERS   4
 
 #define CAPABILITY_FULL_WIDTH BIT(13)
@@ -27,10 +29,14 @@
 #define MISC_TURBO_DISABLE    BIT(38)
 #define SMIS_DURING_BOOT      3
 
+uint64_t sim_counter_bits(const struct core_pmu *pmu)
+{
+	return (BIT(pmu->counters) - 1) | (BIT(pmu->fixed_counters) - 1) << GLOBAL_FIXED_SHIFT;
+}
+
 uint64_t sim_global_bits(const struct core_pmu *pmu)
 {
-	return (BIT(pmu->counters) - 1) | (BIT(pmu->fixed_counters) - 1) << GLOBAL_FIXED_SHIFT |
-	       (pmu->version >= 5 ? GLOBAL_TOPDOWN : 0);
+	return sim_counter_bits(pmu) | (pmu->version >= 5 ? GLOBAL_TOPDOWN : 0);
 }
 
 static uint64_t status_bits(const struct core_pmu *pmu)
@@ -43,7 +49,8 @@ static uint64_t fixed_control_bits(const struct core_pmu *pmu)
 {
 	uint64_t nibbles = BIT(4 * pmu->fixed_counters) - 1;
 
-	return pmu->version >= 5 ? nibbles & ~(FIXED_ANY_THREAD * 0x1111) : nibbles;
+	return pmu->version >= 5 ? (nibbles & ~(FIXED_ANY_THREAD * 0x1111)) | FIXED_ADAPTIVE
+				 : nibbles;
 }
 
 static uint64_t counters_in_use(const struct core_pmu *pmu, const struct cpu *cpu)
@@ -68,7 +75,7 @@ static bool find_intel_control(struct sim *sim, struct cpu *cpu, uint32_t number
 
 	switch (number) {
 	case MSR_SMI_COUNT:
-		return sim_constant(found, SMIS_DURING_BOOT);
+		return sim_constant(found, SMIS_DURING_BOOT + sim->smi_count);
 	case MSR_MISC_ENABLE:
 		return sim_stored(found, misc_enable,
 				  MSR_BITS(23, 0) | BIT(34) | MISC_TURBO_DISABLE, REGISTER_PLAIN);
@@ -130,6 +137,14 @@ static bool find_amd(const struct core_pmu *pmu, struct cpu *cpu, uint32_t numbe
 {
 	uint32_t offset = number - MSR_AMD_PERF_CTL0;
 
+	if (pmu->version && number == MSR_AMD_GLOBAL_STATUS)
+		return sim_constant(found, cpu->global_status);
+	if (pmu->version && number == MSR_AMD_GLOBAL_CTL)
+		return sim_stored(found, &cpu->global_control, sim_counter_bits(pmu),
+				  REGISTER_PLAIN);
+	if (pmu->version && number == MSR_AMD_GLOBAL_CLEAR)
+		return sim_stored(found, &cpu->global_status, sim_counter_bits(pmu),
+				  REGISTER_CLEARS);
 	if (number - MSR_AMD_LEGACY_CTL0 < AMD_LEGACY_COUNTERS)
 		offset = 2 * (number - MSR_AMD_LEGACY_CTL0);
 	else if (number - MSR_AMD_LEGACY_CTR0 < AMD_LEGACY_COUNTERS)
@@ -149,7 +164,7 @@ bool sim_find_register(struct sim *sim, unsigned cpu, uint32_t number, struct si
 
 	if (number == MSR_TSC)
 		return sim_constant(found, sim->elapsed_ns * sim->model->ghz);
-	if (number == pmu->prefetch.msr)
+	if (pmu->prefetch.msr && number == pmu->prefetch.msr)
 		return sim_stored(found, &thread->core->prefetch_control, pmu->prefetch.valid,
 				  REGISTER_PLAIN);
 	return (pmu->amd ? find_amd(pmu, thread, number, found)
@@ -230,6 +245,18 @@ static int read_hook(void *self, unsigned cpu, uint32_t number, uint64_t *value,
 	return 0;
 }
 
+/* Under `pebs-leftover`, the bits that msr-safe would not let a write change. */
+static uint64_t leftover_bits(const struct sim *sim, unsigned cpu, uint32_t number)
+{
+	uint32_t select = number - MSR_PERFEVTSEL0;
+
+	if (!sim->faults.pebs_leftover)
+		return 0;
+	if (select < sim->model->pmu->counters)
+		return sim->cpus[cpu].selects[select] & SELECT_ADAPTIVE;
+	return number == MSR_FIXED_CTR_CTRL ? sim->cpus[cpu].fixed_control & FIXED_ADAPTIVE : 0;
+}
+
 static int write_hook(void *self, unsigned cpu, uint32_t number, uint64_t value, struct error *err)
 {
 	struct sim *sim = self;
@@ -237,7 +264,7 @@ static int write_hook(void *self, unsigned cpu, uint32_t number, uint64_t value,
 	if (check_cpu(sim, cpu, err) < 0)
 		return -1;
 	sim_end_window(sim);
-	if (sim_write_register(sim, cpu, number, value))
+	if (sim_write_register(sim, cpu, number, value | leftover_bits(sim, cpu, number)))
 		return 0;
 	return error_set(err, ERROR_UNAVAILABLE, "check that the profile matches the CPU",
 			 "cannot write %#" PRIx64 " to MSR %#" PRIx32

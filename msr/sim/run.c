@@ -6,7 +6,7 @@
 #define INSTRUCTIONS_PER_CYCLE 3
 
 #define AWAITED	   (DEMAND_READS | STORES | BIT(FLUSH))
-#define PREFETCHED (L2_PREFETCHES | BIT(L1_PREFETCH))
+#define PREFETCHED (BIT(L1_PREFETCH) | L2_PREFETCHES | L3_PREFETCHES)
 
 static void count(struct sim *sim, enum kind kind, enum source source, uint64_t amount)
 {
@@ -104,9 +104,11 @@ void sim_run(struct sim *sim, unsigned cpu, const struct sim_burst *burst)
 	tally_traffic(sim);
 	if (burst->op != SIM_FLUSH && burst->count) {
 		strays = sim_add_strays(sim, thread, burst->count);
+		thread->accesses += burst->count;
 		sim->accesses_per_ns = burst->count / ns;
 	}
 	count(sim, INSTRUCTION, NO_SOURCE, burst->instructions + strays);
+	count(sim, FLOP, NO_SOURCE, burst->flops);
 	advance(sim, thread, ns);
 }
 

@@ -2,17 +2,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "msr/base/rng.h"
 #include "msr/base/text.h"
 #include "msr/sim/state.h"
 
 #define QUADRANTS 4
+
+#define LEAST_SHORTFALL	  0.05
+#define LARGEST_SHORTFALL 0.15
 
 /* Fast strings, performance monitoring, SpeedStep and MONITOR; turbo is not disabled. */
 #define MISC_ENABLE_AT_BOOT 0x850089
 
 static int find_model(const char *name, const struct model **model, struct error *err)
 {
-	char names[160] = "";
+	char names[200] = "";
 
 	for (size_t i = 0; (*model = sim_model_at(i)); i++) {
 		if (strcmp((*model)->name, name) == 0)
@@ -27,8 +31,7 @@ static int find_model(const char *name, const struct model **model, struct error
 /* The pages behind a large calloc() come into being only when a set is used. */
 static bool build_cache(struct cache *cache, unsigned entries, unsigned ways)
 {
-	cache->set_count = entries / ways;
-	cache->reciprocal = UINT64_MAX / cache->set_count + 1;
+	sim_size_cache(cache, entries / ways);
 	cache->oldest = 4 * (ways - 1);
 	cache->sets = calloc(cache->set_count, sizeof(*cache->sets));
 	return cache->sets;
@@ -40,10 +43,15 @@ static bool build_data_cache(struct cache *cache, struct geometry geometry)
 	       build_cache(cache, geometry.size * (KIB / LINE_BYTES), geometry.ways);
 }
 
+static unsigned dram_nodes_per_package(const struct model *model)
+{
+	return model->clusters ? model->domains_per_package : MAX(model->nps, 1);
+}
+
 static void build_nodes(struct sim *sim)
 {
 	const struct model *model = sim->model;
-	unsigned dram_nodes = model->clusters ? model->domains_per_package : 1;
+	unsigned dram_nodes = dram_nodes_per_package(model);
 	unsigned per_package = dram_nodes + (model->mcdram_gib > 0);
 	unsigned channel = 0;
 
@@ -102,7 +110,7 @@ static bool build_core(struct sim *sim, unsigned index)
 	core->l2 = index / model->cores_per_l2;
 	core->domain = core->l2 / model->l2s_per_domain;
 	core->package = core->domain / model->domains_per_package;
-	core->node = model->clusters ? core->domain : core->package;
+	core->node = core->domain * dram_nodes_per_package(model) / model->domains_per_package;
 	core->l1_bit = BIT(index);
 	core->l2_bit = BIT(core->l2);
 	sim->l2s[core->l2].l1s |= core->l1_bit;
@@ -111,7 +119,7 @@ static bool build_core(struct sim *sim, unsigned index)
 	for (unsigned i = 0; i < model->threads; i++)
 		sim->cpus[index * model->threads + i] = (struct cpu){
 			.core = core,
-			.global_control = sim_global_bits(model->pmu),
+			.global_control = model->pmu->amd ? 0 : sim_global_bits(model->pmu),
 		};
 	sim->packages[core->package].misc_enable = MISC_ENABLE_AT_BOOT;
 	return build_cache(&core->tlb_4k, model->tlb_4k.size, model->tlb_4k.ways) &&
@@ -153,6 +161,23 @@ static void build_latencies(struct sim *sim)
 				1000 * (DRAM & BIT(source) ? homes[place] : caches[source]);
 }
 
+/* Seed 1 gives none and seed 2 all; seed 2 + M gives those whose bits M has. */
+static void choose_habits(struct sim *sim, uint64_t seed)
+{
+	const struct core_pmu *pmu = sim->model->pmu;
+
+	if (seed == 1)
+		return;
+	sim->habits = seed == 2 ? ALL_HABITS : (seed - 2) & ALL_HABITS;
+	if (!pmu->itom)
+		sim->habits &= ~ITOM_STORES;
+	if (!pmu->prefetch.firmware_llc)
+		sim->habits &= ~FIRMWARE_PREFETCH;
+	if (sim->habits & ERRATA_SHORTFALL)
+		sim->shortfall =
+			LEAST_SHORTFALL + (LARGEST_SHORTFALL - LEAST_SHORTFALL) * rng_unit(&seed);
+}
+
 static int build(struct sim *sim, struct error *err)
 {
 	const struct model *model = sim->model;
@@ -185,6 +210,7 @@ int sim_open(struct sim **sim, const char *machine, const char *const *faults, s
 	fresh->model = model;
 	fresh->rng = seed;
 	fresh->window = 1;
+	choose_habits(fresh, seed);
 	if (build(fresh, err) < 0 || sim_parse_faults(fresh, faults, fault_count, err) < 0) {
 		sim_close(fresh);
 		return -1;

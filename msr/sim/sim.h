@@ -15,7 +15,10 @@ struct sim;
 /* The name of machine `index`, or NULL past the last. */
 const char *sim_machine_name(size_t index);
 
-/* ERROR_USAGE for an unknown machine, or for a fault that is malformed or cannot apply to it. */
+/*
+ * ERROR_USAGE for an unknown machine, or for a fault that is malformed or cannot apply to it. The
+ * seed also chooses the machine's habits: docs/simulator.md.
+ */
 int sim_open(struct sim **sim, const char *machine, const char *const *faults, size_t fault_count,
 	     uint64_t seed, struct error *err);
 void sim_close(struct sim *sim);
@@ -59,10 +62,30 @@ struct sim_burst {
 	uint64_t instructions; /* retired by the whole burst */
 	const uint64_t *addresses;
 	size_t count;
+	uint64_t flops; /* of the whole burst */
 };
 
 /* Runs a burst in user mode on `cpu`, whose clock advances by the time it takes. */
 void sim_run(struct sim *sim, unsigned cpu, const struct sim_burst *burst);
+
+/* What one running counter did in one window: the time between two register or perf calls. */
+struct sim_reading {
+	uint64_t window;
+	const char *box; /* the kernel's name for its kind of uncore box; NULL for a core */
+	unsigned unit;	 /* the number of the box */
+	unsigned cpu;	 /* of a box, the first that it serves */
+	unsigned counter;
+	uint64_t select, offcore; /* as the registers held them */
+	uint64_t accesses;	  /* addresses that the CPU went through; for a box, all CPUs did */
+	uint64_t strays;	  /* misses that `noise` added to those */
+	double truth;		  /* what a sound counter makes of this traffic, strays included */
+	double counted;
+};
+
+typedef void sim_observer(void *context, const struct sim_reading *reading);
+
+/* For test oracles: reports each general or uncore counter that ran, as its window ends. */
+void sim_observe(struct sim *sim, sim_observer *observer, void *context);
 
 double sim_clock_ns(const struct sim *sim, unsigned cpu);
 

@@ -58,7 +58,7 @@ struct core {
 	uint8_t source_of_domain[SIM_MAX_DOMAINS]; /* NEAR_CLEAN or FAR_CLEAN */
 
 	uint64_t prefetch_control;
-	struct stream loads, pages[16];
+	struct stream loads, pages[16], l3_pages[16];
 	uint32_t arriving; /* an L1 prefetch that is still on its way */
 };
 
@@ -112,12 +112,17 @@ struct history {
 #define SELECT_INVERT	  BIT(23)
 #define SELECT_THRESHOLD  MSR_BITS(31, 24)
 #define SELECT_EVENT_HIGH MSR_BITS(35, 32) /* AMD */
+#define SELECT_ADAPTIVE	  BIT(34)	   /* PEBS, from Ice Lake on */
 #define SELECT_GUEST_ONLY BIT(40)	   /* AMD */
 
 /* One nibble of IA32_FIXED_CTR_CTRL. */
 #define FIXED_KERNEL	 BIT(0)
 #define FIXED_USER	 BIT(1)
 #define FIXED_ANY_THREAD BIT(2)
+
+#define FIXED_ADAPTIVE (UINT64_C(0x1111) << 32) /* of all four counters */
+
+#define DEBUG_FREEZE_IN_SMM BIT(14)
 
 #define GLOBAL_FIXED_SHIFT 32
 #define STATUS_FROZEN	   BIT(59)
@@ -127,11 +132,17 @@ struct history {
 #define MSR_FIXED_CTR_CTRL 0x38d
 #define MSR_GLOBAL_CTRL	   0x38f
 #define MSR_AMD_PERF_CTL0  0xc0010200
+#define MSR_AMD_GLOBAL_CTL 0xc0000301
+
+/* AMD: an event that needs an even counter, and the one that must run on the next. */
+#define AMD_FLOPS 0x003
+#define AMD_MERGE 0xfff
 
 struct counter {
 	uint64_t value; /* the register, which wraps */
 	uint64_t total; /* all that it has ever counted */
 	double fraction;
+	struct sim_reading reading; /* kept only for an observer; its window is 0 until it runs */
 };
 
 struct cpu {
@@ -144,7 +155,8 @@ struct cpu {
 	uint64_t offcore[2];
 	uint32_t perf_counters; /* the general counters that perf has taken */
 
-	uint64_t window; /* the last one that this CPU ran in */
+	uint64_t window;	   /* the last one that this CPU ran in */
+	uint64_t accesses, strays; /* in that window */
 	double noise_share, strays_due;
 };
 
@@ -178,8 +190,8 @@ struct faults {
 	uint32_t dropped_writes[SIM_MAX_FAULTS];
 	size_t scale_count, dropped_count;
 	uint32_t dead_counters;
-	bool steal;
-	double misplace, noise;
+	bool steal, smi, pebs_leftover;
+	double misplace, noise, l3_share;
 	double unit_factors[SIM_MAX_CHANNELS];
 };
 
@@ -206,7 +218,13 @@ struct sim {
 	uint64_t settlements;
 	uint32_t latency_ps[SOURCE_COUNT][PLACE_COUNT];
 
+	unsigned habits;  /* those of the seed that this machine can have */
+	double shortfall; /* of the events that have errata */
+	sim_observer *observer;
+	void *observer_context;
+
 	struct faults faults;
+	uint64_t smi_count, smi_window;
 	uint64_t rng;
 	unsigned pinned;
 	uint64_t window;	/* advances whenever software looks at the counters */
@@ -240,6 +258,13 @@ static inline void sim_note(struct sim *sim, enum kind kind, enum source source,
 	counts_add(&sim->traffic, flow_cell(kind, source, place), 1);
 }
 
+/* Gives a cache that is still empty this many sets, of those that were allocated. */
+static inline void sim_size_cache(struct cache *cache, uint32_t set_count)
+{
+	cache->set_count = set_count;
+	cache->reciprocal = UINT64_MAX / set_count + 1;
+}
+
 /* history.c */
 
 /* Leaves in `traffic` what the accesses cause. */
@@ -263,6 +288,8 @@ uint32_t sim_table_line(uint32_t number, bool huge);
 enum source sim_fetch_l2(struct sim *sim, struct core *core, uint32_t number, enum kind kind);
 /* The same, and on into the L1. */
 enum source sim_fetch_l1(struct sim *sim, struct core *core, uint32_t number, enum kind kind);
+/* Brings a line into the L3 alone, unless the core's domain has it. */
+void sim_fetch_l3(struct sim *sim, const struct core *core, uint32_t number, enum kind kind);
 void sim_flush(struct sim *sim, const struct core *core, uint32_t number);
 void sim_store_around(struct sim *sim, const struct core *core, uint32_t number, bool whole_line);
 /* Takes a line out of every cache, with no traffic. */
@@ -282,11 +309,20 @@ void sim_end_window(struct sim *sim);
 /* Returns whether the counter wrapped. */
 bool sim_count(struct counter *counter, double amount, unsigned width);
 bool sim_counter_running(const struct sim *sim, const struct cpu *cpu, unsigned index);
-uint32_t sim_allowed_counters(const struct core_pmu *pmu, uint64_t select);
+unsigned sim_event_code(const struct core_pmu *pmu, uint64_t select);
+uint32_t sim_allowed_counters(const struct core_pmu *pmu, const struct constraint *table,
+			      uint64_t select);
 /* Which OFFCORE_RSP register the select uses, or -1. */
 int sim_offcore_index(const struct core_pmu *pmu, uint64_t select);
 uint64_t *sim_offcore_registers(struct sim *sim, const struct cpu *cpu);
-bool sim_knows_event(const struct core_pmu *pmu, unsigned event, unsigned umask);
+bool sim_knows_event(const struct sim *sim, unsigned event, unsigned umask);
+
+/* observer.c */
+
+/* Adds to the counter's reading for this window, and returns it for the caller to describe. */
+struct sim_reading *sim_add_reading(const struct sim *sim, struct counter *counter, double truth,
+				    double counted);
+void sim_report_readings(struct sim *sim);
 
 /* registers.c */
 
@@ -324,7 +360,8 @@ static inline bool sim_constant(struct sim_register *found, uint64_t value)
 bool sim_find_register(struct sim *sim, unsigned cpu, uint32_t number, struct sim_register *found);
 /* False where the CPU would raise #GP. */
 bool sim_write_register(struct sim *sim, unsigned cpu, uint32_t number, uint64_t value);
-/* Every counter's bit in IA32_PERF_GLOBAL_CTRL. */
+/* Every counter's bit in the global control; and all the bits that it takes. */
+uint64_t sim_counter_bits(const struct core_pmu *pmu);
 uint64_t sim_global_bits(const struct core_pmu *pmu);
 
 /* uncore.c */
@@ -332,6 +369,8 @@ uint64_t sim_global_bits(const struct core_pmu *pmu);
 #define BOX_WIDTH 48
 
 int sim_build_boxes(struct sim *sim, struct error *err);
+/* The bit of the package's global control that freezes every box, or 0. */
+uint64_t sim_uncore_freeze(const struct model *model);
 bool sim_box_serves(const struct box *box, unsigned cpu);
 bool sim_find_box_register(struct sim *sim, unsigned cpu, uint32_t number,
 			   struct sim_register *found);

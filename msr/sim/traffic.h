@@ -12,12 +12,15 @@
 enum kind {
 	LOAD, /* retired, and a demand read if it leaves the L1 */
 	STORE,
+	STORE_ITOM, /* takes a line that it will fill, without reading it */
 	STORE_NT,
 	CODE,
 	TABLE_READ, /* by the page walker */
 	L1_PREFETCH,
 	L2_PREFETCH,
 	L2_PREFETCH_RFO,
+	L3_PREFETCH,
+	L3_PREFETCH_RFO,
 	FLUSH,
 	L2_WRITE_BACK,
 	MEMORY_WRITE_BACK,
@@ -29,6 +32,7 @@ enum kind {
 	STORE_WALK_2M,
 	INSTRUCTION,
 	CYCLE,
+	FLOP,
 	KIND_COUNT,
 };
 
@@ -64,10 +68,23 @@ enum place {
 };
 
 enum transfer {
-	TRANSFER_READ,
+	TRANSFER_LOCAL_READ,
+	TRANSFER_REMOTE_READ, /* for the other package */
 	TRANSFER_WRITE,
 	TRANSFER_PARTIAL_WRITE,
 	TRANSFER_COUNT,
+};
+
+/* Where the sources leave two answers open, the other one. The seed chooses a set of these. */
+enum habit {
+	ITOM_STORES = 0x01,
+	FIRMWARE_PREFETCH = 0x02,
+	ERRATA_SHORTFALL = 0x04,
+	OTHER_NODE_RELABELLED = 0x08,
+	WIDE_MISS_EVENTS = 0x10,
+	EARLY_WRITE_BACKS = 0x20,
+	NARROW_MISS_EVENTS = 0x40,
+	ALL_HABITS = 0x7f,
 };
 
 #define DEMAND_READS  (BIT(LOAD) | BIT(TABLE_READ))
@@ -75,9 +92,12 @@ enum transfer {
 #define L1_REQUESTS   (L1_READS | BIT(STORE) | BIT(CODE))
 #define L2_PREFETCHES (BIT(L2_PREFETCH) | BIT(L2_PREFETCH_RFO))
 #define FETCHES	      (L1_REQUESTS | L2_PREFETCHES)
-#define RFOS	      (BIT(STORE) | BIT(L2_PREFETCH_RFO))
+#define L3_PREFETCHES (BIT(L3_PREFETCH) | BIT(L3_PREFETCH_RFO))
+#define HOME_READS    (FETCHES | L3_PREFETCHES)
+#define CACHED_STORES (BIT(STORE) | BIT(STORE_ITOM))
+#define RFOS	      (CACHED_STORES | BIT(L2_PREFETCH_RFO))
 #define WRITES	      (BIT(MEMORY_WRITE_BACK) | BIT(STORE_NT))
-#define STORES	      (BIT(STORE) | BIT(STORE_NT))
+#define STORES	      (CACHED_STORES | BIT(STORE_NT))
 #define LOAD_WALKS    (BIT(LOAD_WALK_4K) | BIT(LOAD_WALK_2M))
 #define STORE_WALKS   (BIT(STORE_WALK_4K) | BIT(STORE_WALK_2M))
 
@@ -120,6 +140,7 @@ struct rule {
 	unsigned channel;
 	uint32_t filter_mask, filter; /* what the box's filter must hold */
 	uint8_t unless;		      /* unit-mask bits that rule it out */
+	uint8_t with, without;	      /* habits that the machine must have, and must not */
 };
 
 /* In a rule's `umask`: the select must have edge detection on. */
@@ -137,6 +158,11 @@ static inline bool rule_selected(const struct rule *rule, unsigned event, unsign
 {
 	return rule->event == event && !(umask & rule->unless) &&
 	       (rule->umask ? (umask & rule->umask) == rule->umask : (uint8_t)umask == 0);
+}
+
+static inline bool rule_holds(const struct rule *rule, unsigned habits)
+{
+	return !(rule->with & ~habits) && !(rule->without & habits);
 }
 
 static inline bool rule_covers(const struct rule *rule, const struct flow *flow)

@@ -54,6 +54,15 @@ int sim_build_boxes(struct sim *sim, struct error *err)
 	return 0;
 }
 
+uint64_t sim_uncore_freeze(const struct model *model)
+{
+	uint64_t bit = 0;
+
+	for (const struct box_type *const *type = model->boxes; *type; type++)
+		bit |= (*type)->msrs.global_freeze;
+	return bit;
+}
+
 bool sim_box_serves(const struct box *box, unsigned cpu)
 {
 	return cpu - box->first_cpu < box->cpu_count;
@@ -154,11 +163,13 @@ static bool counter_running(const struct sim *sim, const struct box *box, unsign
 	uint64_t global = sim->packages[box->package].uncore_global;
 	uint64_t select = box->selects[index];
 
-	if ((select & needed) != needed || (box->control & type->msrs.freeze) ||
-	    (select & SELECT_INVERT) || msr_extract(SELECT_THRESHOLD, select) > 1)
+	if ((select & needed) != needed || (box->control & type->msrs.freeze))
+		return false;
+	if (!type->no_threshold &&
+	    ((select & SELECT_INVERT) || msr_extract(SELECT_THRESHOLD, select) > 1))
 		return false;
 	return type->msrs.global_enables ? global & BIT(index)
-					 : !(global & type->msrs.global_freeze);
+					 : !(global & sim_uncore_freeze(sim->model));
 }
 
 static bool selected(const struct box *box, uint64_t select, const struct rule *rule)
@@ -175,7 +186,8 @@ static bool selected(const struct box *box, uint64_t select, const struct rule *
 static bool in_view(const struct sim *sim, const struct box *box, const struct rule *rule,
 		    const struct flow *flow)
 {
-	bool requester = sim_box_serves(box, sim->tally.cpu - sim->cpus);
+	bool requester =
+		sim_box_serves(box, (sim->tally.cpu->core - sim->cores) * sim->model->threads);
 
 	switch (rule->viewpoint) {
 	case AT_REQUESTER:
@@ -191,52 +203,80 @@ static bool in_view(const struct sim *sim, const struct box *box, const struct r
 }
 
 /* The box's part of a flow. Slices share it evenly, and take the remainder in turn. */
-static double share(const struct sim *sim, const struct box *box, const struct rule *rule,
-		    const struct flow *flow)
+static uint64_t share(const struct sim *sim, const struct box *box, const struct flow *flow)
 {
 	unsigned slices = box->type->count;
 	uint64_t part = flow->count;
 
 	if (box->type->scope == BOX_SLICE && flow->kind != CYCLE)
 		part = (part + (box->index + sim->settlements) % slices) / slices;
-	if (rule->viewpoint == AT_CONTROLLER && box->index < sim->package_channels)
-		return part * sim->faults.unit_factors[box->index];
 	return part;
 }
 
-static double select_transfers(const struct sim *sim, const struct box *box,
-			       const struct rule *rule)
+/* The channel of the package that the rule watches. */
+static unsigned channel_of(const struct box *box, const struct rule *rule)
 {
 	const struct box_type *type = box->type;
-	unsigned first = type->scope == BOX_CHANNEL ? type->first_channel + box->index : 0;
-	unsigned channel = first + rule->channel;
+
+	if (rule->viewpoint == AT_CONTROLLER)
+		return box->index;
+	return (type->scope == BOX_CHANNEL ? type->first_channel + box->index : 0) +
+	       (type->sub_channels ? 0 : rule->channel);
+}
+
+static uint64_t select_transfers(const struct sim *sim, const struct box *box,
+				 const struct rule *rule)
+{
+	unsigned channel = box->package * sim->package_channels + channel_of(box, rule);
 	uint64_t sum = 0;
 
 	for (unsigned transfer = 0; transfer < TRANSFER_COUNT; transfer++)
 		if (rule->kinds & BIT(transfer))
-			sum += sim->tally.counts.amounts[transfer_cell(
-				box->package * sim->package_channels + channel, transfer)];
-	return sum * sim->faults.unit_factors[channel];
+			sum += sim->tally.counts.amounts[transfer_cell(channel, transfer)];
+	return box->type->sub_channels ? (sum + (rule->channel + sim->settlements) % 2) / 2 : sum;
 }
 
-/* Rules that one select can choose together never cover the same flow. */
-static double select_traffic(const struct sim *sim, const struct box *box, uint64_t select,
-			     const struct flow *flows, size_t count)
+static uint64_t select_traffic(const struct sim *sim, const struct box *box,
+			       const struct rule *rule, const struct flow *flows, size_t count)
 {
-	double sum = 0;
+	uint64_t sum = 0;
+
+	if (rule->viewpoint == AT_CHANNEL)
+		return select_transfers(sim, box, rule);
+	for (const struct flow *flow = flows; flow < flows + count; flow++)
+		if (rule_covers(rule, flow) && in_view(sim, box, rule, flow))
+			sum += share(sim, box, flow);
+	return sum;
+}
+
+static double fault_factor(const struct sim *sim, const struct box *box, const struct rule *rule)
+{
+	bool by_channel = rule->viewpoint == AT_CHANNEL || rule->viewpoint == AT_CONTROLLER;
+	unsigned channel = channel_of(box, rule);
+
+	return by_channel && channel < sim->package_channels ? sim->faults.unit_factors[channel]
+							     : 1;
+}
+
+/* Rules that one select can choose together never cover the same flow. True if it wrapped. */
+static bool count_one(const struct sim *sim, struct box *box, unsigned index,
+		      const struct flow *flows, size_t count)
+{
+	uint64_t select = box->selects[index];
+	double truth = 0, counted = 0;
 
 	for (const struct rule *rule = box->type->rules; rule->kinds; rule++) {
 		if (!selected(box, select, rule))
 			continue;
-		if (rule->viewpoint == AT_CHANNEL) {
-			sum += select_transfers(sim, box, rule);
-			continue;
-		}
-		for (const struct flow *flow = flows; flow < flows + count; flow++)
-			if (rule_covers(rule, flow) && in_view(sim, box, rule, flow))
-				sum += share(sim, box, rule, flow);
+
+		double amount = select_traffic(sim, box, rule, flows, count);
+
+		truth += amount;
+		counted += amount * fault_factor(sim, box, rule);
 	}
-	return sum;
+	if (sim->observer)
+		sim_add_reading(sim, &box->counters[index], truth, counted)->select = select;
+	return sim_count(&box->counters[index], counted, BOX_WIDTH);
 }
 
 static void count_box(struct sim *sim, struct box *box, const struct flow *flows, size_t count)
@@ -245,8 +285,7 @@ static void count_box(struct sim *sim, struct box *box, const struct flow *flows
 
 	for (unsigned i = 0; i < box->type->counters; i++)
 		if (box->selects[i] && counter_running(sim, box, i) &&
-		    sim_count(&box->counters[i],
-			      select_traffic(sim, box, box->selects[i], flows, count), BOX_WIDTH))
+		    count_one(sim, box, i, flows, count))
 			package->uncore_status |= BIT(i);
 	if (box->type->msrs.global_enables && (package->uncore_global & UNCORE_CLOCK_ENABLE) &&
 	    (package->uncore_clock_control & BIT(0)))

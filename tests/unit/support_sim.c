@@ -18,8 +18,13 @@ void rig_open(const char *machine, const char *fault, uint64_t seed)
 	sim_close(rig_sim);
 	assert_ok(sim_open(&rig_sim, machine, &fault, fault != NULL, seed, &err));
 	msr = sim_registers(rig_sim);
-	amd = strcmp(machine, "zen3") == 0;
-	rig_prefetchers(0, amd ? 0x2f : knights ? 0x3 : 0xf);
+	amd = strncmp(machine, "zen", 3) == 0;
+	if (strcmp(machine, "granite-rapids") == 0)
+		rig_prefetchers(0, 0x4f);
+	else if (strcmp(machine, "zen2") != 0)
+		rig_prefetchers(0, amd ? 0x2f : knights ? 0x3 : 0xf);
+	if (strcmp(machine, "zen5") == 0)
+		rig_write(0, 0xc0000301, 0x3f);
 }
 
 uint64_t rig_boot(const char *machine)
@@ -39,6 +44,17 @@ int rig_teardown(void **state)
 bool rig_is_amd(void)
 {
 	return amd;
+}
+
+unsigned rig_cpu_count(void)
+{
+	struct error err;
+	uint64_t clock;
+	unsigned count = 0;
+
+	while (msr.ops->read(msr.self, count, 0x10, &clock, &err) == 0)
+		count++;
+	return count;
 }
 
 void rig_prefetchers(unsigned cpu, uint64_t off_bits)
@@ -141,13 +157,13 @@ static void run_burst(unsigned cpu, struct sim_burst burst, uint64_t base, size_
 
 void rig_run(unsigned cpu, enum sim_op op, uint64_t base, size_t count, size_t stride)
 {
-	run_burst(cpu, (struct sim_burst){ op, LINE_BYTES, 1, 3 * count, NULL, count }, base,
+	run_burst(cpu, (struct sim_burst){ op, LINE_BYTES, 1, 3 * count, NULL, count, 0 }, base,
 		  stride, op == SIM_CHASE);
 }
 
 void rig_scalars(enum sim_op op, uint64_t base, size_t count, size_t stride)
 {
-	run_burst(0, (struct sim_burst){ op, 8, 1, 3 * count, NULL, count }, base, stride, false);
+	run_burst(0, (struct sim_burst){ op, 8, 1, 3 * count, NULL, count, 0 }, base, stride, false);
 }
 
 void rig_touch(unsigned cpu, enum sim_op op, uint64_t base)

@@ -9,13 +9,14 @@
 /* The machine under test. */
 extern struct sim *rig_sim;
 
-/* Replaces the machine. `fault` may be NULL. The prefetchers of CPU 0 are switched off. */
+/* Replaces the machine. `fault` may be NULL. The prefetchers of CPU 0 go off, if they can. */
 void rig_open(const char *machine, const char *fault, uint64_t seed);
 /* A machine without a fault. Returns a buffer on node 0. */
 uint64_t rig_boot(const char *machine);
 int rig_teardown(void **state);
 
 bool rig_is_amd(void);
+unsigned rig_cpu_count(void);
 void rig_prefetchers(unsigned cpu, uint64_t off_bits);
 
 uint64_t rig_read(unsigned cpu, uint32_t reg);

@@ -58,7 +58,7 @@ static void invent_step(struct step *step, const uint64_t buffers[2], uint64_t *
 {
 	static const unsigned cpus[] = { 0, 0, 0, 1, 4, 8, 23 };
 	static const size_t strides[] = { 64, 128, 1024 };
-	unsigned cpu_count = strncmp(sim_topology(rig_sim), "pack:1", 6) == 0 ? 8 : 24;
+	unsigned cpu_count = rig_cpu_count();
 	uint64_t base = buffers[rng_next(seed) % 2];
 	size_t stride = strides[rng_next(seed) % ARRAY_SIZE(strides)];
 
@@ -72,7 +72,7 @@ static void invent_step(struct step *step, const uint64_t buffers[2], uint64_t *
 /* Cut at a new place each time, no burst is ever seen twice, and so none is recalled. */
 static void run_step(const struct step *step, size_t cut)
 {
-	struct sim_burst burst = { step->op, LINE_BYTES, 1, 0, step->addresses, cut };
+	struct sim_burst burst = { step->op, LINE_BYTES, 1, 0, step->addresses, cut, 0 };
 
 	sim_run(rig_sim, step->cpu, &burst);
 	burst.addresses += cut;
@@ -88,11 +88,11 @@ static uint64_t play(const char *machine, uint64_t seed, bool repeatable)
 	uint64_t buffers[2] = { 0 }, digest = 0;
 	size_t cuts = 0;
 
-	rig_open(machine, NULL, 1);
+	rig_open(machine, NULL, 1 + seed % 2); /* without habits, and with all */
 	assert_ok(sim_map(rig_sim, 2 * MIB, 0, true, &buffers[0], &err));
 	assert_ok(sim_map(rig_sim, 2 * MIB, 0, false, &buffers[1], &err));
-	rig_select(0, rig_is_amd() ? 0x5c44 : 0x412e);
-	rig_select(1, rig_is_amd() ? 0x0344 : 0x4f2e);
+	rig_select(0, rig_is_amd() ? 0x5c43 : 0x412e);
+	rig_select(1, rig_is_amd() ? 0x0343 : 0x4f2e);
 	for (size_t i = 0; i < STEPS; i++)
 		invent_step(&steps[i], buffers, &seed);
 	for (int phase = 0; phase < PHASES; phase++) {
@@ -103,7 +103,7 @@ static uint64_t play(const char *machine, uint64_t seed, bool repeatable)
 		}
 		if (rng_next(&seed) % 2)
 			invent_step(&steps[rng_next(&seed) % STEPS], buffers, &seed);
-		else if (rng_next(&seed) % 2)
+		else if (rng_next(&seed) % 2 && strcmp(machine, "zen2") != 0)
 			rig_prefetchers(0, rng_next(&seed) % 4);
 		else
 			sim_unmap(rig_sim, rig_map(0));

@@ -19,10 +19,15 @@ static void cpuid_names_the_model_and_its_pmu(void **state)
 		{ "nehalem", 0x106a5, 0x07300403, 0x603 },
 		{ "westmere-ep", 0x206c2, 0x07300403, 0x603 },
 		{ "haswell-ep", 0x306f2, 0x07300403, 0x603 },
+		{ "broadwell-ep", 0x406f1, 0x07300803, 0x603 },
 		{ "skylake-sp", 0x50654, 0x07300404, 0x603 },
+		{ "cascade-lake-ap", 0x50657, 0x07300804, 0x603 },
 		{ "sapphire-rapids", 0x806f8, 0x07300805, 0x8604 },
+		{ "granite-rapids", 0xa06d1, 0x07300805, 0x8604 },
 		{ "knights-landing", 0x50671, 0x07280203, 0x503 },
+		{ "zen2", 0x830f10, 0, 0 },
 		{ "zen3", 0xa00f11, 0, 0 },
+		{ "zen5", 0xb00f21, 0, 0 },
 	};
 
 	(void)state;
@@ -63,7 +68,7 @@ static void every_reserved_bit_faults(void **state)
 		{ "skylake-sp", 0x1a7, 0x3fffff8fff },
 		{ "sapphire-rapids", 0x1a6, 0x3fffffffff },
 		{ "sapphire-rapids", 0x18d, 0x7ffdfffff },
-		{ "sapphire-rapids", 0x38d, 0xbbbb },
+		{ "sapphire-rapids", 0x38d, 0x11110000bbbb },
 		{ "sapphire-rapids", 0x38f, 0x1000f000000ff },
 		{ "sapphire-rapids", 0x1a4, 0x2f },
 		{ "knights-landing", 0x1a6, 0x799ffbb6e7 },
@@ -73,6 +78,9 @@ static void every_reserved_bit_faults(void **state)
 		{ "zen3", 0xc001020a, 0x30fffd7ffff },
 		{ "zen3", 0xc001020b, 0xffffffffffff },
 		{ "zen3", 0xc0000108, 0x2f },
+		{ "zen5", 0xc0000108, 0x3ef },
+		{ "zen5", 0xc0000301, 0x3f },
+		{ "granite-rapids", 0x1a4, 0xef },
 	};
 
 	(void)state;
