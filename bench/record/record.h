@@ -38,6 +38,7 @@ enum verdict {
 #define CAUSE_DIFFERENT_POPULATIONS "different-populations"
 #define CAUSE_ERRATUM		    "erratum"
 #define CAUSE_IMPOSSIBLE	    "impossible"
+#define CAUSE_INCONCLUSIVE	    "inconclusive"
 #define CAUSE_LOST_ROLE		    "lost-role"
 #define CAUSE_MERGED_SOURCES	    "merged-sources"
 #define CAUSE_MISCOUNT		    "miscount"

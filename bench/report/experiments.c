@@ -105,7 +105,7 @@ void add_timings(struct page *page, const json_t *record)
 	size_t i, rows = 0;
 
 	json_array_foreach (json_object_get(record, "experiments"), i, entry) {
-		if (!field_is(entry, "status", "timed"))
+		if (!json_object_get(entry, "ns_per_access"))
 			continue;
 		if (rows++ == 0) {
 			page_table(page);
@@ -113,11 +113,13 @@ void add_timings(struct page *page, const json_t *record)
 			page_column(page, ALIGN_RIGHT, "lines");
 			page_column(page, ALIGN_RIGHT, "passes");
 			page_column(page, ALIGN_RIGHT, "ns a line");
+			page_column(page, ALIGN_LEFT, "staging");
 		}
 		page_row(page);
 		page_cell(page, "%s", field_text(entry, "name"));
 		page_cell(page, "%s", GROUPED(field_number(entry, "accesses")));
 		page_cell(page, "%.0f", field_number(entry, "passes"));
 		page_cell(page, "%.1f", field_number(entry, "ns_per_access"));
+		page_cell(page, "%s", field_text(entry, "staging"));
 	}
 }
