@@ -79,10 +79,8 @@ static void rebuild_requests(struct draft *draft)
 		if (mask)
 			json_object_set_new(json_object_get(requests, name), "mask",
 					    value_hex(mask));
-		else if (json_object_del(requests, name) == 0)
-			record_add_note(draft->lab->record,
-					"The profile leaves out %s: no bit was seen to count them.",
-					population_words(each));
+		else
+			json_object_del(requests, name);
 	}
 	json_object_set_new(json_object_get(draft->document, "llc_misses"), "requests",
 			    value_hex(counted));
@@ -195,11 +193,6 @@ static void write_responses(struct draft *draft)
 							 : name_for(key),
 					  "mask", value_hex(response->mask), "narrow",
 					  response->narrow ? value_hex(response->narrow) : NULL));
-		else if (response->sources)
-			record_add_note(draft->lab->record,
-					"The profile leaves out the response %s: no mask was seen "
-					"to count that, and only that.",
-					key);
 	}
 	json_object_set_new(draft->document, "responses", responses);
 }
@@ -235,33 +228,107 @@ static void rebuild_bits(struct draft *draft)
 			rewrite_bit(json_object_get(draft->document, "bits"), bit);
 }
 
-static void drop_event(struct draft *draft, const char *role, const char *experiment)
+static void drop_metrics(struct draft *draft, const char *role)
 {
 	json_t *metrics = json_object_get(draft->document, "metrics"), *metric;
 	const char *name;
 	void *next;
 
-	if (json_object_del(json_object_get(draft->document, "events"), role) < 0)
-		return;
-	record_add_note(draft->lab->record, "The profile leaves out %s: it miscounted in %s.", role,
-			experiment);
 	json_object_foreach_safe (metrics, next, name, metric)
 		if (meaning_has(metric, "misses", role) || meaning_has(metric, "hits", role) ||
 		    meaning_has(metric, "accesses", role))
 			json_object_del(metrics, name);
 }
 
-/* A sweep cannot find a better encoding for a retired-load event, only see that it is wrong. */
-static void drop_failing_events(struct draft *draft, double tolerance)
+/* The sources whose lines a role counted. */
+static uint32_t sources_counted(const struct draft *draft, const char *role)
 {
+	uint32_t sources = 0;
+	double total;
+
+	for_each_probe (probe, &draft->probes)
+		if (record_total(probe->entry, role, &total) &&
+		    total >= SHARE_MOST * field_number(probe->entry, "accesses"))
+			sources |= probe->source;
+	return sources;
+}
+
+/* An event for one source of misses that counts others goes into `moved`, under their role. */
+static void withdraw_event(struct draft *draft, const struct claim *claim, json_t *moved)
+{
+	json_t *events = json_object_get(draft->document, "events");
+	json_t *event = json_object_get(events, claim->role);
+	uint32_t seen = sources_counted(draft, claim->role);
+	char role[ROLE_SIZE] = "load.", sources[ROLE_SIZE];
+
+	if (json_is_object(event) && !((claim->sources | seen) & ~SOURCE_ANY_MISS) &&
+	    (seen & ~(claim->sources | claim->maybe))) {
+		text_append(role, sizeof(role), "%s", sources_name(seen, sources, sizeof(sources)));
+		json_object_del(event, "maybe");
+		json_object_del(event, "includes");
+		json_object_del(event, "excludes");
+		json_object_set(moved, role, event);
+	}
+	json_object_del(events, claim->role);
+	drop_metrics(draft, claim->role);
+}
+
+/* A sweep cannot find a better encoding for a retired-load event, only see what it counts. */
+static void rebuild_events(struct draft *draft, double tolerance)
+{
+	json_t *moved = json_object();
 	struct claims claims;
 
 	for_each_probe (probe, &draft->probes) {
 		claims_read(&claims, probe->entry, ALL_PASSES, tolerance);
 		for_each_claim (claim, &claims)
-			if (standing_of(&claims, claim) >= STANDING_SHORT)
-				drop_event(draft, claim->role, field_text(probe->entry, "name"));
+			if (claim->population == POPULATION_LOAD &&
+			    standing_of(&claims, claim) >= STANDING_SHORT)
+				withdraw_event(draft, claim, moved);
 	}
+	json_object_update_missing_new(json_object_get(draft->document, "events"), moved);
+}
+
+/* Whether the new profile has the role, or has moved its sources into roles that are new. */
+static bool survives(const char *name, const struct profile *old, const struct profile *new)
+{
+	struct role role, heir;
+
+	if (profile_event(new, name))
+		return true;
+	if (!role_parse(name, &role) || !role.sources)
+		return false;
+	for (size_t i = 0; i < new->event_count; i++)
+		if (role_parse(new->events[i].role, &heir) && heir.population == role.population &&
+		    !profile_event(old, new->events[i].role))
+			role.sources &= ~heir.sources;
+	return !role.sources;
+}
+
+/* An audit cannot fail a role that its profile lacks, so the profile has to own up to each. */
+static json_t *list_lost_roles(const struct draft *draft, const struct profile *new)
+{
+	const struct profile *old = draft->lab->profile;
+	json_t *lost = json_object();
+
+	for (size_t i = 0; i < old->lost_count; i++)
+		if (!survives(old->lost[i].role, old, new))
+			json_object_set_new(lost, old->lost[i].role,
+					    value_text(old->lost[i].reason));
+	for (const struct pmu_event *event = old->events; event < old->events + old->event_count;
+	     event++) {
+		const char *reason = event->kind == EVENT_OFFCORE
+					     ? "no mask was seen to count that, and only that"
+					     : "its event miscounted";
+
+		if (!*event->role || json_object_get(lost, event->role) ||
+		    survives(event->role, old, new))
+			continue;
+		json_object_set_new(lost, event->role, json_string(reason));
+		record_add_note(draft->lab->record, "The profile leaves out %s: %s.", event->role,
+				reason);
+	}
+	return lost;
 }
 
 static void name_draft(struct draft *draft)
@@ -288,7 +355,7 @@ static bool lost_an_experiment(const json_t *record)
 	size_t i;
 
 	json_array_foreach (json_object_get(record, "findings"), i, finding)
-		if (finding_blocks_verdict(finding))
+		if (finding_blocks_verdict(finding) && !field_is(finding, "cause", CAUSE_LOST_ROLE))
 			return true;
 	return false;
 }
@@ -312,14 +379,20 @@ json_t *rebuild_profile(struct lab *lab, struct error *err)
 	correct_responses(&draft);
 	write_responses(&draft);
 	rebuild_bits(&draft);
-	drop_failing_events(&draft,
-			    field_number(json_object_get(lab->record, "settings"), "tolerance"));
+	rebuild_events(&draft, field_number(json_object_get(lab->record, "settings"), "tolerance"));
+	json_object_del(draft.document, "lost");
 	if (profile_from_json(&loaded, draft.document, "the observed profile", err) < 0) {
 		error_set(err, ERROR_UNAVAILABLE, by_hand, "no profile was written: %s",
 			  err->cause);
 		json_decref(draft.document);
 		return NULL;
 	}
+
+	json_t *lost = list_lost_roles(&draft, loaded);
+
 	profile_free(loaded);
+	if (json_object_size(lost))
+		json_object_set(draft.document, "lost", lost);
+	json_decref(lost);
 	return draft.document;
 }

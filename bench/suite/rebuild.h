@@ -5,6 +5,6 @@
 
 /*
  * The lab's profile, corrected by the sweep in its record, as a new document that is known to load.
- * What had to be left out is said in the record's notes. NULL after an error.
+ * What had to be left out is in its "lost", and in the record's notes. NULL after an error.
  */
 json_t *rebuild_profile(struct lab *lab, struct error *err);

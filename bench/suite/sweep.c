@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/suite/audit.h"
+#include "bench/verdict/judge.h"
 #include "bench/verdict/meanings.h"
 #include "pmu/registers.h"
 
@@ -41,7 +43,7 @@ struct sweep {
 	const struct measure_options *options;
 	const struct pmu_family *family;
 	uint64_t responses; /* the valid bits that select a response; bit 38 would count cycles */
-	struct event_list list;
+	struct event_list list, audited;
 };
 
 static void start_list(struct sweep *sweep)
@@ -74,19 +76,37 @@ static void run_request_probes(struct sweep *sweep)
 		record_add_loss(lab->record, NULL, &err);
 }
 
-/* The retired-load events fill the counters that offcore events leave free, as witnesses. */
+/*
+ * The audit's events go along. Retired loads tell where the lines came from, and all of them show
+ * whether the counters that the sweep relies on are exact.
+ */
+static void run_source_probe(struct sweep *sweep, const struct experiment *experiment)
+{
+	json_t *entries = json_object_get(sweep->lab->record, "experiments");
+	struct measure_options options = *sweep->options;
+	struct event_list *list = &sweep->list;
+	size_t subjects = list->count;
+
+	audit_choose_events(&sweep->audited, sweep->lab, experiment);
+	for (size_t i = 1; i < sweep->audited.count; i++)
+		if (*sweep->audited.events[i].role)
+			event_list_add(list, &sweep->audited.events[i]);
+
+	json_t *entry = measure_experiment(sweep->lab, experiment, list, &options);
+
+	/* One window cannot tell a miscount from a passing disturbance. */
+	if (options.repeats == 1 && judge_finds_deviation(entry, options.tolerance)) {
+		json_array_remove(entries, json_array_size(entries) - 1);
+		options.repeats = DEFAULT_REPEATS;
+		measure_experiment(sweep->lab, experiment, list, &options);
+	}
+	list->count = subjects;
+}
+
 static void run_source_probes(struct sweep *sweep, size_t first)
 {
-	const struct profile *profile = sweep->lab->profile;
-	struct role role;
-
-	for (size_t i = 0; i < profile->event_count && !sweep->lab->architectural_only; i++)
-		if (role_parse(profile->events[i].role, &role) &&
-		    role.population == POPULATION_LOAD && !(role.sources & ~SOURCE_L2_MISS))
-			event_list_add(&sweep->list, &profile->events[i]);
 	for (size_t i = first; i < ARRAY_SIZE(source_probes); i++)
-		measure_experiment(sweep->lab, experiment_find(source_probes[i]), &sweep->list,
-				   sweep->options);
+		run_source_probe(sweep, experiment_find(source_probes[i]));
 }
 
 static json_t *documented_meaning(const struct offcore_bit *bit)
@@ -275,7 +295,7 @@ static int sweep_all(struct sweep *sweep, const struct event_list *events, struc
 		sweep_events(sweep, events);
 	else
 		sweep_bits(sweep);
-	judge_sweep(lab->record);
+	judge_sweep(lab->record, lab->profile, sweep->options->tolerance);
 	return 0;
 }
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/verdict/deviation.h"
+#include "bench/verdict/judge.h"
 #include "msr/base/text.h"
 
 #define SHARE_BEYOND_LINES 1.5 /* an event that counts this much counts something else */
@@ -276,7 +278,28 @@ static void find_unclaimed_lines(const struct inquiry *inquiry)
 	}
 }
 
-void judge_sweep(json_t *record)
+/* A bit can have the right meaning and the wrong count. */
+static void find_miscounts(json_t *record, double tolerance)
+{
+	struct claims claims;
+	const json_t *entry;
+	size_t i;
+
+	json_array_foreach (json_object_get(record, "experiments"), i, entry) {
+		if (!field_is(entry, "status", "measured") || !field_is(entry, "kernel", "chase") ||
+		    field_is(entry, "staging", "refuted") ||
+		    !judge_finds_deviation(entry, tolerance))
+			continue;
+		claims_read(&claims, entry, ALL_PASSES, tolerance);
+		if (report_deviations(record, &claims) == 0 && field_flag(entry, "usable"))
+			record_add_finding(
+				record, field_text(entry, "name"), RESULT_SKIP, CAUSE_NOISE,
+				"stray traffic exceeds the tolerance in every repeat; choose a "
+				"quieter --cpu, or raise --repeat.");
+	}
+}
+
+void judge_sweep(json_t *record, const struct profile *profile, double tolerance)
 {
 	static const char *const lists_of_subjects[] = { "bits", "events" };
 	struct inquiry inquiry = { .record = record };
@@ -292,4 +315,12 @@ void judge_sweep(json_t *record)
 		json_array_foreach (json_object_get(record, lists_of_subjects[list]), i, subject)
 			judge_subject(&inquiry, subject);
 	find_unclaimed_lines(&inquiry);
+	/* Masks made of bits that disagree would only fail again, in other words. */
+	if (record_conclude(record) != VERDICT_FAIL)
+		find_miscounts(record, tolerance);
+	for (i = 0; i < profile->lost_count; i++)
+		record_add_finding(record, NULL, RESULT_SKIP, CAUSE_LOST_ROLE,
+				   "the profile leaves out %s, which an earlier sweep saw broken; "
+				   "sweep with the built-in profile to test it.",
+				   profile->lost[i].role);
 }

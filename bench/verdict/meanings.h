@@ -6,9 +6,10 @@
 #pragma once
 
 #include "bench/verdict/probe.h"
+#include "pmu/profile.h"
 
 /* Adds "shares", "observed", "agrees" and "status" to each subject, and the findings. */
-void judge_sweep(json_t *record);
+void judge_sweep(json_t *record, const struct profile *profile, double tolerance);
 
 /* A set of sources as an array of single names, and back; other words in it are ignored. */
 json_t *meaning_from_sources(uint32_t sources);

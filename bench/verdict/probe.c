@@ -62,6 +62,8 @@ static bool examine(json_t *record, json_t *entry)
 	struct claims claims;
 	char text[256];
 
+	if (field_is(entry, "staging", "refuted"))
+		return false;
 	claims_read(&claims, entry, ALL_PASSES, 0);
 
 	uint32_t possible = narrow_outcomes(&claims);
