@@ -15,9 +15,9 @@ static int read_digests(struct digest *digests, const struct args *args, json_t 
 {
 	for (size_t i = 0; i < args->operand_count; i++) {
 		json_t *record = record_load(args->operands[i], RECORD_OUTLINE, err);
-		int status =
-			record ? digest_record(&digests[i], record, args->operands[i], names, err)
-			       : -1;
+		int status = record ? digest_record(&digests[i], record, args->operands[i], names,
+						    i ? digests : NULL, err)
+				    : -1;
 
 		json_decref(record);
 		if (status < 0 || compare_check_alike(&digests[0], &digests[i], err) < 0)
@@ -84,8 +84,11 @@ const struct command command_compare = {
 	.description =
 		"Given two records, the earlier first, shows which verdicts and shares changed "
 		"beyond noise and what changed in the machine, and exits 1 on a regression. "
-		"A check that ran before and is now skipped is one. Given more, groups like "
-		"machines and exits 1 if any counts unlike its group. All must have one origin.",
+		"A check that the machine no longer offers is one; an experiment lost to noise, or "
+		"a "
+		"program's counts that differ, give 3. Given more, groups like machines and exits "
+		"1 "
+		"if any fails or counts unlike its group. All must have one origin.",
 	.options = { options, record_output_options },
 	.examples = { "pmuaudit compare before.json after.json",
 		      "pmuaudit compare rack7/*.json --format markdown" },

@@ -25,7 +25,7 @@ static const char *const causes[] = {
 	CAUSE_REGRESSION,     CAUSE_TOPOLOGY,
 	CAUSE_UNATTRIBUTED,   CAUSE_UNIT_MISSING,
 	CAUSE_UNIT_OUTLIER,   CAUSE_WRITE_IGNORED,
-	CAUSE_WRONG_SOURCE,
+	CAUSE_WRONG_SOURCE,   CAUSE_STAGING,
 };
 
 const char *gate_cause_name(size_t index)
@@ -80,8 +80,8 @@ static int read_baseline(struct gate_rules *rules, const char *path, enum origin
 	int status = -1;
 
 	rules->names = json_object();
-	if (digest_record(&rules->baseline, saved, path, rules->names, err) == 0 &&
-	    digest_record(&run, coming, "this run", rules->names, err) == 0)
+	if (digest_record(&rules->baseline, saved, path, rules->names, NULL, err) == 0 &&
+	    digest_record(&run, coming, "this run", rules->names, NULL, err) == 0)
 		status = compare_check_alike(&rules->baseline, &run, err);
 	if (status == 0 && !digest_checked_anything(&rules->baseline))
 		status = error_set(err, ERROR_USAGE, "save one from a run that could count",
@@ -122,7 +122,7 @@ static void apply_baseline(const struct gate_rules *rules, json_t *record)
 	struct error err;
 	size_t i;
 
-	if (digest_record(&run, record, "this run", rules->names, &err) == 0)
+	if (digest_record(&run, record, "this run", rules->names, NULL, &err) == 0)
 		compare_pair(record, &rules->baseline, &run,
 			     tolerance > 0 ? tolerance : COMPARE_TOLERANCE);
 	else

@@ -7,8 +7,12 @@
 #include "bench/record/values.h"
 #include "msr/base/text.h"
 
+/* Counts without a known answer: fewer than these are strays, and varying ones may double. */
+#define STRAY_COUNTS   1000
+#define VARYING_FACTOR 2
+
 static const struct check absent = {
-	.experiment = "", .role = "", .cause = "", .meaning = "", .share = NAN
+	.experiment = "", .role = "", .cause = "", .meaning = "", .share = NAN, .count = NAN
 };
 
 static const struct {
@@ -25,14 +29,14 @@ static const struct {
 struct walk {
 	const struct digest *before, *after;
 	size_t next_before, next_after;
-	const struct check *was, *is;	  /* either may be `absent` */
-	const struct check *named;	  /* the one that is not */
-	enum outcome whole_was, whole_is; /* of the experiment that they belong to */
+	const struct check *was, *is;		  /* either may be `absent` */
+	const struct check *named;		  /* the one that is not */
+	const struct check *whole_was, *whole_is; /* the experiment that they belong to */
 };
 
 struct change {
-	bool outcome, share, meaning;
-	bool regression;
+	bool outcome, share, count, meaning;
+	enum gravity gravity;
 };
 
 static bool step(struct walk *walk)
@@ -53,8 +57,8 @@ static bool step(struct walk *walk)
 	if (walk->named->experiment != experiment) {
 		bool whole = *walk->named->experiment && !*walk->named->role;
 
-		walk->whole_was = whole ? walk->was->outcome : OUTCOME_NONE;
-		walk->whole_is = whole ? walk->is->outcome : OUTCOME_NONE;
+		walk->whole_was = whole ? walk->was : &absent;
+		walk->whole_is = whole ? walk->is : &absent;
 	}
 	return true;
 }
@@ -71,16 +75,72 @@ static bool share_moved(const struct check *was, const struct check *is, double 
 	return fabsf(is->share - was->share) > tolerance * scale + was->spread + is->spread;
 }
 
-static bool was_lost(const struct walk *walk)
+static bool count_moved(const struct check *was, const struct check *is, double tolerance)
 {
-	if (ran(walk->is->outcome))
+	double share = was->varies ? fmax(tolerance, VARYING_FACTOR - 1) : tolerance;
+
+	return fabsf(is->count - was->count) >
+	       fmax(STRAY_COUNTS, share * fminf(was->count, is->count));
+}
+
+static bool is_whole(const struct walk *walk)
+{
+	return *walk->named->experiment && !*walk->named->role;
+}
+
+static bool went_missing(const struct walk *walk)
+{
+	const struct check *was = walk->was, *is = walk->is;
+
+	if (is_whole(walk))
+		return ran(was->outcome) && !ran(is->outcome);
+	if (!*walk->named->experiment)
+		return was->outcome == OUTCOME_PASS && !ran(is->outcome);
+	/* An experiment that fails or does not run is reported once, without its roles. */
+	if (walk->whole_is->outcome == OUTCOME_FAIL || walk->whole_is->lost ||
+	    (ran(walk->whole_was->outcome) && !ran(walk->whole_is->outcome)))
 		return false;
-	if (*walk->named->experiment && !*walk->named->role)
-		return ran(walk->was->outcome);
-	/* A role goes unnamed when its experiment fails or is lost, which is reported once. */
-	return walk->was->outcome == OUTCOME_PASS &&
-	       (!*walk->named->experiment ||
-		(ran(walk->whole_is) && walk->whole_is != OUTCOME_FAIL));
+	if (was->witness)
+		return was->outcome == OUTCOME_PASS && !ran(is->outcome);
+	/* A role that is counted but no longer judged still has its share to answer for it. */
+	return check_has_figure(was) && !check_has_figure(is) &&
+	       (was->outcome == OUTCOME_PASS || walk->before->of_program);
+}
+
+/* Whether something other than the machine may be why a check is missing. */
+static bool was_disturbed(const struct walk *walk)
+{
+	const struct digest *after = walk->after;
+
+	return walk->is->lost || after->of_program ||
+	       (after->cut_short && walk->is->outcome == OUTCOME_NONE) ||
+	       (after->witness_lost && walk->was->witness) ||
+	       (after->lost_any && *walk->was->meaning);
+}
+
+/* An experiment that is new may find a fault that the earlier record already shows. */
+static bool is_old_fault(const struct walk *walk)
+{
+	const struct digest *before = walk->before;
+
+	if (ran(walk->was->outcome) || !*walk->named->experiment || before->of_program)
+		return false;
+	for (const struct check *old = before->checks; old < before->checks + before->count; old++)
+		if (old->outcome == OUTCOME_FAIL && *old->cause && old->cause == walk->is->cause &&
+		    old->role == walk->is->role)
+			return true;
+	return false;
+}
+
+static enum gravity weigh_share(const struct walk *walk)
+{
+	const struct check *was = walk->was, *is = walk->is;
+	/* Stray traffic only ever adds to a count. */
+	const struct digest *higher = is->share > was->share ? walk->after : walk->before;
+
+	if (was->exact && !is->varies)
+		return higher->noisy ? GRAVITY_SHOWN : GRAVITY_REGRESSION;
+	return walk->before->of_program ? GRAVITY_INCONCLUSIVE : GRAVITY_SHOWN;
 }
 
 static struct change judge(const struct walk *walk, double tolerance)
@@ -89,29 +149,48 @@ static struct change judge(const struct walk *walk, double tolerance)
 	bool whole = !*walk->named->role;
 	bool failed = was->outcome == OUTCOME_FAIL, fails = is->outcome == OUTCOME_FAIL;
 	bool broke = fails && (!failed || was->cause != is->cause);
-	bool mended = walk->whole_was == OUTCOME_FAIL && walk->whole_is != OUTCOME_FAIL;
-	bool lost = was_lost(walk);
+	bool mended =
+		walk->whole_was->outcome == OUTCOME_FAIL && walk->whole_is->outcome != OUTCOME_FAIL;
+	bool missing = went_missing(walk);
+	/* The counts of a lost experiment mean nothing, unless they were found to fail. */
+	bool sound = fails || !(walk->whole_was->lost || walk->whole_is->lost);
 	struct change change = {
-		.share = share_moved(was, is, tolerance),
+		.outcome = broke || missing || (whole && ran(is->outcome) && !ran(was->outcome)) ||
+			   (failed && !fails && (whole || !*walk->named->experiment)),
+		.share = sound && share_moved(was, is, tolerance),
+		.count = sound && count_moved(was, is, tolerance),
 		.meaning = ran(was->outcome) && ran(is->outcome) && was->meaning != is->meaning,
 	};
 
-	change.outcome = broke || lost || (whole && ran(is->outcome) && !ran(was->outcome)) ||
-			 (failed && !fails && (whole || !*walk->named->experiment));
-	change.regression =
-		broke || lost || (!mended && (change.meaning || (change.share && was->exact)));
+	if (broke && !is_old_fault(walk))
+		change.gravity = GRAVITY_REGRESSION;
+	else if (missing)
+		change.gravity = was_disturbed(walk) ? GRAVITY_INCONCLUSIVE : GRAVITY_REGRESSION;
+	else if (change.count)
+		change.gravity = GRAVITY_INCONCLUSIVE;
+	else if (change.meaning && !mended)
+		change.gravity = walk->before->lost_any || walk->after->lost_any
+					 ? GRAVITY_INCONCLUSIVE
+					 : GRAVITY_REGRESSION;
+	else if (change.share && !mended)
+		change.gravity = weigh_share(walk);
+	else if (change.outcome || change.share || change.meaning)
+		change.gravity = GRAVITY_SHOWN;
 	return change;
 }
 
-size_t compare_count_regressions(const struct digest *before, const struct digest *after,
-				 double tolerance)
+enum gravity compare_gravest(const struct digest *before, const struct digest *after,
+			     double tolerance)
 {
 	struct walk walk = { .before = before, .after = after };
-	size_t count = 0;
+	enum gravity gravest = GRAVITY_NONE;
 
-	while (step(&walk))
-		count += judge(&walk, tolerance).regression;
-	return count;
+	while (step(&walk)) {
+		enum gravity gravity = judge(&walk, tolerance).gravity;
+
+		gravest = MAX(gravest, gravity);
+	}
+	return gravest;
 }
 
 double compare_distance(const struct digest *one, const struct digest *other)
@@ -124,6 +203,8 @@ double compare_distance(const struct digest *one, const struct digest *other)
 			distance += 1;
 		else if (!isnan(walk.was->share - walk.is->share))
 			distance += fminf(1, fabsf(walk.was->share - walk.is->share));
+		else
+			distance += count_moved(walk.was, walk.is, COMPARE_TOLERANCE);
 	}
 	return distance;
 }
@@ -133,17 +214,24 @@ static void describe(char *text, size_t size, const struct walk *walk, struct ch
 	const struct check *was = walk->was, *is = walk->is;
 
 	text_append(text, size, "%.200s", *walk->named->role ? walk->named->role : "it");
-	if (change.outcome) {
+	if (change.outcome && check_has_figure(was) && !check_has_figure(is)) {
+		text_append(text, size, " was counted before and is not now");
+	} else if (change.outcome) {
 		text_append(text, size, " %s before and %s now", outcomes[was->outcome].was,
 			    outcomes[is->outcome].is);
 		if (*is->cause && is->cause != is->role)
 			text_append(text, size, " (%.100s)", is->cause);
-		if (change.share || change.meaning)
+		if (change.share || change.count || change.meaning)
 			text_append(text, size, ": it");
 	}
 	if (change.share)
 		text_append(text, size, " moved from %.0f%% to %.0f%% of the true count",
 			    100 * was->share, 100 * is->share);
+	if (change.count)
+		text_append(text, size,
+			    " went from %.7g to %.7g; either the work or the counter changed, and "
+			    "'pmuaudit run' tells which",
+			    was->count, is->count);
 	if (change.meaning)
 		text_append(text, size, " counted %s and now counts %s",
 			    *was->meaning ? was->meaning : "nothing",
@@ -160,15 +248,22 @@ static json_t *side(const struct check *check)
 
 static json_t *add_change(json_t *record, const struct walk *walk, struct change change)
 {
+	static const struct {
+		enum result result;
+		const char *cause;
+	} findings[] = {
+		[GRAVITY_SHOWN] = { RESULT_KNOWN, CAUSE_CHANGED },
+		[GRAVITY_INCONCLUSIVE] = { RESULT_SKIP, CAUSE_UNAVAILABLE },
+		[GRAVITY_REGRESSION] = { RESULT_FAIL, CAUSE_REGRESSION },
+	};
 	const struct check *named = walk->named;
 	char text[2048] = "";
 
 	describe(text, sizeof(text), walk, change);
 
 	json_t *finding = record_add_finding(record, *named->experiment ? named->experiment : NULL,
-					     change.regression ? RESULT_FAIL : RESULT_KNOWN,
-					     change.regression ? CAUSE_REGRESSION : CAUSE_CHANGED,
-					     "%s.", text);
+					     findings[change.gravity].result,
+					     findings[change.gravity].cause, "%s.", text);
 
 	json_object_update_new(finding,
 			       json_pack("{s:s*, s:o, s:o, s:b}", "role",
@@ -186,7 +281,7 @@ void compare_add_findings(json_t *record, const struct digest *before, const str
 	while (step(&walk)) {
 		struct change change = judge(&walk, tolerance);
 
-		if (!change.outcome && !change.share && !change.meaning)
+		if (change.gravity == GRAVITY_NONE)
 			continue;
 
 		json_t *finding = add_change(record, &walk, change);

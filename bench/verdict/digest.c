@@ -12,9 +12,10 @@
 struct builder {
 	struct digest *digest;
 	json_t *names;
-	json_t *swept; /* the names of a sweep's bits and events, as keys */
+	json_t *swept;	 /* the names of a sweep's bits and events, as keys */
+	json_t *aliases; /* by an imported entry's name, one that does not depend on its file's */
 	size_t room;
-	bool prefetching, out_of_memory;
+	bool prefetching, has_experiments, out_of_memory;
 };
 
 static const char *shared(struct builder *builder, const char *text)
@@ -40,6 +41,8 @@ static void add(struct builder *builder, struct check check)
 		digest->checks = grown;
 		builder->room = 2 * builder->room + 64;
 	}
+	if (json_object_get(builder->aliases, check.experiment))
+		check.experiment = field_text(builder->aliases, check.experiment);
 	check.experiment = shared(builder, check.experiment);
 	check.role = shared(builder, check.role);
 	check.cause = shared(builder, check.cause);
@@ -59,6 +62,13 @@ static enum outcome outcome_of(const json_t *finding)
 	return OUTCOME_KNOWN;
 }
 
+static bool is_loss(const json_t *finding)
+{
+	return outcome_of(finding) == OUTCOME_SKIP &&
+	       !field_is(finding, "cause", CAUSE_LOST_ROLE) &&
+	       (finding_blocks_verdict(finding) || field_is(finding, "cause", CAUSE_STAGING));
+}
+
 static void add_finding(struct builder *builder, const json_t *finding)
 {
 	struct check check = {
@@ -66,6 +76,8 @@ static void add_finding(struct builder *builder, const json_t *finding)
 		.cause = field_text(finding, "cause"),
 		.outcome = outcome_of(finding),
 		.share = NAN,
+		.count = NAN,
+		.lost = is_loss(finding),
 	};
 	const json_t *role;
 	size_t i;
@@ -73,6 +85,12 @@ static void add_finding(struct builder *builder, const json_t *finding)
 	/* What a gate made of a run is not part of that run. */
 	if (field_flag(finding, "gate"))
 		return;
+	/* A verdict without its counts is no evidence. */
+	if (!builder->has_experiments && check.outcome != OUTCOME_SKIP)
+		return;
+	builder->digest->lost_any |= check.lost;
+	builder->digest->cut_short |= check.lost && !*check.experiment;
+	builder->digest->noisy |= strcmp(check.cause, CAUSE_NOISE) == 0 && check.lost;
 	/* A swept bit is one check, which says all that its findings do. */
 	if (json_object_get(builder->swept, field_text(finding, "role")))
 		return;
@@ -84,8 +102,10 @@ static void add_finding(struct builder *builder, const json_t *finding)
 	}
 	/* A witness is a check of its own, which can be lost while the core's counts still pass. */
 	check.role = field_text(finding, "witness");
+	check.witness = true;
 	if (*check.role)
 		add(builder, check);
+	check.witness = false;
 	check.role = field_text(finding, "role");
 	/* Findings about the whole machine are told apart by their causes. */
 	if (!*check.role && !*check.experiment)
@@ -94,36 +114,112 @@ static void add_finding(struct builder *builder, const json_t *finding)
 		add(builder, check);
 }
 
-/* Other traffic adds to these counts, so the audit holds them to a lower bound only. */
-static bool is_lower_bound(const struct builder *builder, const char *role)
+/* Other traffic adds to the uncore's counts, and a prefetcher fetches as much as it sees fit. */
+static bool role_varies(const char *name, bool prefetching)
 {
-	return strcmp(role, ROLE_IMC_READS) == 0 || strcmp(role, ROLE_IMC_WRITES) == 0 ||
-	       (builder->prefetching && strcmp(role, ROLE_LLC_MISSES) == 0);
+	struct role role;
+
+	if (strcmp(name, ROLE_IMC_READS) == 0 || strcmp(name, ROLE_IMC_WRITES) == 0)
+		return true;
+	return role_parse(name, &role) && (role.population == POPULATION_PREFETCH ||
+					   (prefetching && (role.population == POPULATION_ALL ||
+							    role.population == POPULATION_NONE)));
+}
+
+static float bounded(double value)
+{
+	return (float)fmax(-1e30, fmin(value, 1e30));
 }
 
 static void add_shares(struct builder *builder, const json_t *experiment)
 {
+	json_t *totals = json_object_get(experiment, "totals"), *total;
 	double accesses = field_number(experiment, "accesses");
+	bool known = accesses >= 1, of_program = builder->digest->of_program;
+	/* The register does not reach every prefetcher. */
+	bool prefetching = !of_program &&
+			   (builder->prefetching || field_number(totals, "prefetch.any_miss") > 0);
 	/* Where several sources are legitimate, a healthy machine may mix them anew in each run. */
-	bool one_answer =
-		field_is(experiment, "alternatives", "") && field_is(experiment, "spill", "");
-	const json_t *total;
+	bool one_answer = field_is(experiment, "alternatives", "") &&
+			  field_is(experiment, "spill", "") &&
+			  (!prefetching || field_is(experiment, "kernel", "chase"));
 	const char *role;
 
-	if (accesses < 1)
-		return;
-	json_object_foreach (json_object_get(experiment, "totals"), role, total) {
+	json_object_foreach (totals, role, total) {
 		double spread = field_number(json_object_get(experiment, "spread"), role);
-		const struct check check = {
+		struct check check = {
 			.experiment = field_text(experiment, "name"),
 			.role = role,
-			.share = (float)fmax(-1e9, fmin(json_number_value(total) / accesses, 1e9)),
-			.spread = (float)fmin(fabs(spread) / accesses, 1e9),
-			.exact = one_answer && !is_lower_bound(builder, role),
+			.share = known ? bounded(json_number_value(total) / accesses) : NAN,
+			.spread = known ? bounded(fabs(spread) / accesses) : 0,
+			.count = known ? NAN : bounded(json_number_value(total)),
+			.varies = !one_answer || role_varies(role, prefetching),
 		};
 
-		if (*role)
+		check.exact = known && !check.varies;
+		if (*role && (known || of_program))
 			add(builder, check);
+	}
+}
+
+/* A program's events that have no role, and so no total: cycles, say. */
+static void add_other_events(struct builder *builder, const json_t *experiment)
+{
+	const json_t *event;
+	size_t i;
+
+	json_array_foreach (json_object_get(experiment, "events"), i, event)
+		if (field_is(event, "role", "") && *field_text(event, "event") &&
+		    field_is(event, "status", STATUS_COUNTED))
+			add(builder, (struct check){ .experiment = field_text(experiment, "name"),
+						     .role = field_text(event, "event"),
+						     .share = NAN,
+						     .count = bounded(field_number(event, "value")),
+						     .varies = true });
+}
+
+static size_t find_input(const struct digest *digest, const char *file)
+{
+	size_t i = 0;
+
+	while (i < digest->input_count && digest->inputs[i] != file)
+		i++;
+	return i;
+}
+
+static const char *file_of(struct builder *builder, const json_t *entry)
+{
+	return shared(builder, field_text(entry, json_object_get(entry, "file") ? "file" : "name"));
+}
+
+/* "c.txt: run 2" becomes "input 1: run 2": what a file is called says nothing about its counts. */
+static void number_inputs(struct builder *builder, const json_t *entries,
+			  const struct digest *first)
+{
+	struct digest *digest = builder->digest;
+	const json_t *entry;
+	size_t i;
+
+	digest->input_count = json_array_size(entries) + (first ? first->input_count : 0);
+	digest->inputs = calloc(digest->input_count + 1, sizeof(*digest->inputs));
+	builder->out_of_memory |= !digest->inputs;
+	if (!digest->inputs)
+		return;
+	json_array_foreach (entries, i, entry) {
+		const char *file = file_of(builder, entry);
+
+		if (first && find_input(first, file) < first->input_count)
+			digest->inputs[find_input(first, file)] = file;
+	}
+	json_array_foreach (entries, i, entry) {
+		const char *file = file_of(builder, entry), *name = field_text(entry, "name");
+		size_t length = strncmp(name, file, strlen(file)) == 0 ? strlen(file) : 0;
+
+		if (find_input(digest, file) == digest->input_count)
+			digest->inputs[find_input(digest, NULL)] = file;
+		json_object_set_new(
+			builder->aliases, name,
+			json_sprintf("input %zu%s", find_input(digest, file) + 1, name + length));
 	}
 }
 
@@ -132,10 +228,10 @@ static void add_bit(struct builder *builder, const json_t *bit)
 {
 	const json_t *agrees = json_object_get(bit, "agrees"), *source;
 	char name[256], meaning[512] = "";
-	struct check check = { .experiment = name, .meaning = meaning, .share = NAN };
+	struct check check = { .experiment = name, .meaning = meaning, .share = NAN, .count = NAN };
 	size_t i;
 
-	if (!json_object_get(bit, "shares"))
+	if (!json_object_get(bit, "shares") || !builder->has_experiments)
 		return;
 	if (json_object_get(bit, "bit"))
 		snprintf(name, sizeof(name), "bit %g", field_number(bit, "bit"));
@@ -150,6 +246,11 @@ static void add_bit(struct builder *builder, const json_t *bit)
 		check.outcome = *meaning ? OUTCOME_KNOWN : OUTCOME_SKIP;
 	json_object_set(builder->swept, name, json_true());
 	add(builder, check);
+}
+
+bool check_has_figure(const struct check *check)
+{
+	return !isnan(check->share) || !isnan(check->count);
 }
 
 int check_order(const struct check *left, const struct check *right)
@@ -169,6 +270,23 @@ static int weightiest_first(const void *left, const void *right)
 	return order ? order : strcmp(one->cause, other->cause);
 }
 
+/* A witness may pass in an experiment that is lost, but only a failure outweighs the loss. */
+static void absorb(struct check *kept, const struct check *other)
+{
+	if (other->lost && kept->outcome != OUTCOME_FAIL) {
+		kept->outcome = OUTCOME_SKIP;
+		kept->cause = other->cause;
+	}
+	kept->lost |= other->lost;
+	if (!check_has_figure(kept)) {
+		kept->share = other->share;
+		kept->spread = other->spread;
+		kept->count = other->count;
+		kept->exact = other->exact;
+		kept->varies = other->varies;
+	}
+}
+
 /* Leaves one check for each role of each experiment. */
 static void merge(struct digest *digest)
 {
@@ -177,13 +295,10 @@ static void merge(struct digest *digest)
 
 	qsort(checks, digest->count, sizeof(*checks), weightiest_first);
 	for (size_t i = 1; i < digest->count; i++) {
-		if (check_order(&checks[kept], &checks[i]) != 0) {
+		if (check_order(&checks[kept], &checks[i]) != 0)
 			checks[++kept] = checks[i];
-		} else if (isnan(checks[kept].share)) {
-			checks[kept].share = checks[i].share;
-			checks[kept].spread = checks[i].spread;
-			checks[kept].exact = checks[i].exact;
-		}
+		else
+			absorb(&checks[kept], &checks[i]);
 	}
 	digest->count = kept + 1;
 	checks = reallocarray(checks, digest->count, sizeof(*checks));
@@ -222,13 +337,16 @@ static json_t *facts_of(const json_t *record)
 }
 
 int digest_record(struct digest *digest, const json_t *record, const char *name, json_t *names,
-		  struct error *err)
+		  const struct digest *first, struct error *err)
 {
+	const json_t *entries = json_object_get(record, "experiments");
 	const char *prefetch = field_text(json_object_get(record, "machine"), "prefetch");
 	struct builder builder = {
 		.digest = digest,
 		.names = names,
 		.swept = json_object(),
+		.aliases = json_object(),
+		.has_experiments = json_array_size(entries) > 0,
 		.prefetching = *prefetch && strcmp(prefetch, "off") != 0,
 	};
 	json_t *shown_name = value_text(name);
@@ -243,8 +361,17 @@ int digest_record(struct digest *digest, const json_t *record, const char *name,
 		.verdict = shared(&builder, field_text(record, "verdict")),
 	};
 	json_decref(shown_name);
-	json_array_foreach (json_object_get(record, "experiments"), i, item)
+	if (strcmp(digest->command, "explain") == 0 && strcmp(digest->origin, "imported") == 0)
+		number_inputs(&builder, entries, first);
+	digest->of_program = digest->inputs || strcmp(digest->command, "stat") == 0;
+	json_array_foreach (json_object_get(record, "notes"), i, item)
+		digest->witness_lost |= json_is_string(item) &&
+					strstr(json_string_value(item), "took its counters");
+	json_array_foreach (entries, i, item) {
 		add_shares(&builder, item);
+		if (digest->of_program)
+			add_other_events(&builder, item);
+	}
 	json_array_foreach (json_object_get(record, "bits"), i, item)
 		add_bit(&builder, item);
 	json_array_foreach (json_object_get(record, "events"), i, item)
@@ -252,6 +379,7 @@ int digest_record(struct digest *digest, const json_t *record, const char *name,
 	json_array_foreach (json_object_get(record, "findings"), i, item)
 		add_finding(&builder, item);
 	json_decref(builder.swept);
+	json_decref(builder.aliases);
 	if (builder.out_of_memory || !digest->facts)
 		return error_no_memory(err);
 	if (digest->count) {
@@ -265,13 +393,14 @@ void digest_free(struct digest *digest)
 {
 	json_decref(digest->facts);
 	free(digest->checks);
+	free(digest->inputs);
 	*digest = (struct digest){ .count = 0 };
 }
 
 bool digest_checked_anything(const struct digest *digest)
 {
 	for (size_t i = 0; i < digest->count; i++)
-		if (digest->checks[i].outcome > OUTCOME_SKIP)
+		if (digest->checks[i].outcome > OUTCOME_SKIP || digest->checks[i].count > 0)
 			return true;
 	return false;
 }

@@ -67,16 +67,10 @@ static const struct digest *find_typical(const struct group *group)
 	return best;
 }
 
-static bool is_odd(const struct group *group, const struct digest *member)
-{
-	return compare_count_regressions(group->typical, member, group->tolerance) ||
-	       compare_count_regressions(member, group->typical, group->tolerance);
-}
-
 /* The first few differences, regressions ahead of the rest. */
 static json_t *list_changes(const struct group *group, const struct digest *member, size_t *count)
 {
-	static const char *const results[] = { "fail", "known" };
+	static const char *const results[] = { "fail", "skip", "known" };
 	json_t *pair = json_pack("{s:[]}", "findings"), *changes = json_array(), *finding;
 	size_t i;
 
@@ -108,37 +102,63 @@ static void add_odd(const struct group *group, const struct digest *member)
 					(json_int_t)count, "changes", changes));
 }
 
-static void conclude_group(const struct group *group)
+static void add_about(const struct group *group, const struct digest *member, enum result result,
+		      const char *cause, const char *what)
 {
-	size_t odd = json_array_size(json_object_get(group->entry, "odd"));
+	json_t *finding = record_add_finding(group->record, NULL, result, cause, "%s %s.",
+					     member->name, what);
+
+	json_object_set_new(finding, "file", json_string(member->name));
+}
+
+/* Returns whether it counts like the typical one. To be alike is not yet to be right. */
+static bool judge_member(const struct group *group, const struct digest *member)
+{
+	enum gravity from = compare_gravest(group->typical, member, group->tolerance);
+	enum gravity to = compare_gravest(member, group->typical, group->tolerance);
+
+	if (from == GRAVITY_REGRESSION || to == GRAVITY_REGRESSION)
+		add_odd(group, member);
+	else if (strcmp(member->verdict, "fail") == 0)
+		add_about(group, member, RESULT_FAIL, CAUSE_OWN_VERDICT,
+			  "fails by itself; 'pmuaudit report' shows why");
+	else if (strcmp(member->verdict, "pass") != 0 && !member->of_program)
+		add_about(group, member, RESULT_SKIP, CAUSE_UNAVAILABLE,
+			  "could not be tested; 'pmuaudit report' shows why");
+	else if (from == GRAVITY_INCONCLUSIVE)
+		add_about(
+			group, member, RESULT_SKIP, CAUSE_UNAVAILABLE,
+			"differs from the typical record, which proves no fault; compare the two");
+	return from < GRAVITY_INCONCLUSIVE && to < GRAVITY_REGRESSION;
+}
+
+static void conclude_group(const struct group *group, size_t alike)
+{
 	const char *name = group->typical->name;
+	bool passes = strcmp(group->typical->verdict, "pass") == 0;
 	json_t *finding;
 
-	if (group->count == 1)
-		finding = record_add_finding(
-			group->record, NULL, RESULT_SKIP, CAUSE_TOPOLOGY,
-			"%s has no like machine to compare with; its own verdict is %s.", name,
-			group->typical->verdict);
-	else if (!digest_checked_anything(group->typical))
+	if (!digest_checked_anything(group->typical))
 		finding = record_add_finding(
 			group->record, NULL, RESULT_SKIP, CAUSE_NO_COUNTERS,
 			"%s, which is typical of its %zu like machines, checked nothing.", name,
 			group->count);
-	else if (strcmp(group->typical->verdict, "pass") != 0)
+	else if (group->count == 1)
 		finding = record_add_finding(
-			group->record, NULL, RESULT_KNOWN, NULL,
-			"%zu of %zu like machines count like %s, whose own verdict is %s.",
-			group->count - odd, group->count, name, group->typical->verdict);
+			group->record, NULL, RESULT_SKIP, CAUSE_TOPOLOGY,
+			"%s has no like machine to compare with; its own verdict is %s.", name,
+			group->typical->verdict);
 	else
-		finding = record_add_finding(group->record, NULL, RESULT_PASS, NULL,
-					     "%zu of %zu like machines count like %s.",
-					     group->count - odd, group->count, name);
+		finding = record_add_finding(
+			group->record, NULL, passes ? RESULT_PASS : RESULT_KNOWN, NULL,
+			"%zu of %zu like machines count like %s.", alike, group->count, name);
 	json_object_set_new(finding, "file", json_string(name));
 }
 
 static void add_group(struct group *group)
 {
 	json_t *files = json_array();
+	size_t alike = 0;
 
 	group->typical = find_typical(group);
 	group->entry = json_pack("{s:O, s:s, s:s, s:o, s:[]}", "machine", group->typical->facts,
@@ -148,10 +168,9 @@ static void add_group(struct group *group)
 	for (const struct digest *member = group->members; member < group->members + group->count;
 	     member++) {
 		json_array_append_new(files, json_string(member->name));
-		if (is_odd(group, member))
-			add_odd(group, member);
+		alike += judge_member(group, member);
 	}
-	conclude_group(group);
+	conclude_group(group, alike);
 }
 
 void fleet_compare(json_t *record, struct digest *digests, size_t count, double tolerance)

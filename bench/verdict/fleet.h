@@ -4,9 +4,10 @@
 #include "bench/verdict/compare.h"
 
 #define CAUSE_ODD_ONE_OUT "odd-one-out"
+#define CAUSE_OWN_VERDICT "own-verdict"
 
 /*
  * Sorts the digests into groups of like machines. Adds "groups" to the record, a failure for each
- * machine that differs from its group's typical one, and a finding for each group.
+ * machine that fails or differs from its group's typical one, and a finding for each group.
  */
 void fleet_compare(json_t *record, struct digest *digests, size_t count, double tolerance);

@@ -53,7 +53,7 @@ jq 'del(.findings[] | select(.witness))' one.json >no-witness.json
 run 1 compare one.json no-witness.json
 says 'uncore passed before and is not checked now'
 run 3 "${audit[@]}" --fault misplace:0.5 --format json -o lost.json
-run 1 compare one.json lost.json
+run 3 compare one.json lost.json
 says 'passed before and is skipped now (placement)'
 run 3 compare lost.json one.json
 says 'lost.json checked nothing'
