@@ -3,13 +3,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bench/record/anonymous.h"
 #include "msr/base/text.h"
 
 const struct option_spec record_output_options[] = {
 	{ "format", 0, "FORMAT", "text, json, csv, tap, junit, markdown or html" },
 	{ "output", 'o', "FILE", "write the results to FILE" },
 	{ "verbose", 'v', NULL, "show everything" },
-	{ "anonymous", 0, NULL, "leave the host name out of the record" },
+	{ "anonymous", 0, NULL, "leave out the names of hosts, users and files" },
 	{ 0 },
 };
 
@@ -84,7 +85,7 @@ static int deliver(const struct output *output, const json_t *document, const st
 int output_rendering(const struct output *output, json_t *record)
 {
 	if (output->anonymous)
-		json_object_del(json_object_get(record, "machine"), "host");
+		record_anonymise(record);
 	return deliver(output, record, NULL);
 }
 

@@ -1,0 +1,193 @@
+#include "bench/record/anonymous.h"
+
+#include <ctype.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+/* Each is a JSON object: what to write in place of each key. */
+struct secrets {
+	json_t *files, *hosts;
+	size_t longest;
+	bool imported;
+};
+
+static bool is_listed(const char *key, const char *const *list)
+{
+	while (*list && strcmp(*list, key) != 0)
+		list++;
+	return *list;
+}
+
+static void add_file(struct secrets *secrets, const char *name, const char *kind)
+{
+	if (!name || !*name || json_object_get(secrets->files, name))
+		return;
+	json_object_set_new(secrets->files, name,
+			    json_sprintf("%s-%zu", kind, json_object_size(secrets->files) + 1));
+	secrets->longest = MAX(secrets->longest, strlen(name));
+}
+
+/* With its domain, and without. */
+static void add_host(struct secrets *secrets, const char *name)
+{
+	char brief[256];
+
+	snprintf(brief, sizeof(brief), "%.*s", (int)strcspn(name, "."), name);
+	json_object_set_new(secrets->hosts, name, json_string("HOST"));
+	json_object_set_new(secrets->hosts, brief, json_string("HOST"));
+	secrets->longest = MAX(secrets->longest, strlen(name));
+}
+
+static void find_secrets(struct secrets *secrets, const json_t *record)
+{
+	const json_t *comparison = json_object_get(record, "comparison"), *item, *file;
+	struct utsname names;
+	size_t i, j;
+
+	add_host(secrets, field_text(json_object_get(record, "machine"), "host"));
+	if (uname(&names) == 0)
+		add_host(secrets, names.nodename);
+	add_file(secrets, field_text(json_object_get(comparison, "before"), "file"), "record");
+	if (field_is(record, "command", "compare"))
+		add_file(secrets, field_text(json_object_get(comparison, "after"), "file"),
+			 "record");
+	json_array_foreach (json_object_get(record, "groups"), i, item)
+		json_array_foreach (json_object_get(item, "files"), j, file)
+			add_file(secrets, json_string_value(file), "record");
+	json_array_foreach (json_object_get(record, "experiments"), i, item)
+		if (secrets->imported)
+			add_file(secrets,
+				 field_text(item, json_object_get(item, "file") ? "file" : "name"),
+				 "input");
+}
+
+/* The longest of the `words` that starts here and ends a word, or NULL. */
+static const char *match(const json_t *words, const char *at, size_t *length)
+{
+	char word[PATH_MAX];
+
+	*length = strnlen(at, MIN(*length, sizeof(word) - 1));
+	for (memcpy(word, at, *length); *length; --*length) {
+		word[*length] = '\0';
+		if (!isalnum((unsigned char)at[*length]) && json_object_get(words, word))
+			return field_text(words, word);
+	}
+	return NULL;
+}
+
+/* Text that cannot be rewritten is blanked, never kept. */
+static void replace(const struct secrets *secrets, const json_t *words, json_t *string)
+{
+	const char *text = json_string_value(string);
+	char *result = NULL;
+	size_t size;
+	FILE *out = open_memstream(&result, &size);
+
+	for (const char *at = text; out && *at;) {
+		size_t length = secrets->longest;
+		bool starts = at == text || !isalnum((unsigned char)at[-1]);
+		const char *instead = starts ? match(words, at, &length) : NULL;
+
+		if (instead)
+			fputs(instead, out);
+		else
+			fputc(*at, out);
+		at += instead ? length : 1;
+	}
+	json_string_set(string, out && fclose(out) == 0 && result ? result : "");
+	free(result);
+}
+
+/*
+ * Only these keys hold text from outside. The rest is the record's own vocabulary, which a host
+ * called "pass" or "zen3" must not garble.
+ */
+static void scrub(const struct secrets *secrets, const char *key, json_t *value)
+{
+	static const char *const naming_files[] = {
+		"file", "files", "typical", "text", "notes", "next", "command", NULL,
+	};
+	static const char *const naming_entries[] = { "name", "experiment", "before", "after",
+						      NULL };
+	static const char *const free_text[] = {
+		"profile", "bios", "event", "before", "after", "placement", NULL,
+	};
+	bool files = is_listed(key, naming_files) ||
+		     (secrets->imported && is_listed(key, naming_entries));
+	const char *name;
+	json_t *member;
+	size_t i;
+
+	json_array_foreach (value, i, member)
+		scrub(secrets, key, member);
+	json_object_foreach (value, name, member)
+		if (strcmp(name, "profile") != 0 ||
+		    !json_equal(member, json_object_get(value, "cpu_profile")))
+			scrub(secrets, name, member);
+	if (json_is_string(value) && files)
+		replace(secrets, secrets->files, value);
+	if (json_is_string(value) && (files || is_listed(key, free_text)))
+		replace(secrets, secrets->hosts, value);
+}
+
+static void drop_private_notes(json_t *notes)
+{
+	static const char *const openings[] = { "The observed profile is in ",
+						"The program ran as " };
+
+	for (size_t i = json_array_size(notes); i--;) {
+		const char *note = json_string_value(json_array_get(notes, i));
+		bool private = false;
+
+		for (size_t j = 0; note && j < ARRAY_SIZE(openings); j++)
+		private |= strncmp(note, openings[j], strlen(openings[j])) == 0;
+		if (private)
+			json_array_remove(notes, i);
+	}
+}
+
+/* "--in=/home/ann/data" becomes "--in=data", in each word of a shell's script too. */
+static void drop_directories(json_t *string)
+{
+	char *text = json_is_string(string) ? strdup(json_string_value(string)) : NULL;
+	char *end = text, *word = text;
+
+	for (const char *at = text; at && *at; at++) {
+		if (*at == '/')
+			end = word;
+		else
+			*end++ = *at;
+		if (end > word && strchr(" \t\n='\"<>|;&", end[-1]))
+			word = end;
+	}
+	json_string_setn(string, text ? text : "", (size_t)(end - text));
+	free(text);
+}
+
+void record_anonymise(json_t *record)
+{
+	static const char *const fixed[] = { "command", "tool", NULL };
+	struct secrets secrets = { json_object(), json_object(),
+				   .imported = field_is(record, "origin", "imported") };
+	json_t *machine = json_object_get(record, "machine"), *item, *word;
+	const char *key;
+	size_t i, j;
+
+	find_secrets(&secrets, record);
+	json_object_del(machine, "host");
+	drop_private_notes(json_object_get(record, "notes"));
+	json_array_foreach (json_object_get(record, "experiments"), i, item)
+		json_array_foreach (json_object_get(item, "command"), j, word)
+			drop_directories(word);
+	/* A kernel built at home is often named after its host. */
+	if (json_is_string(json_object_get(machine, "kernel")))
+		replace(&secrets, secrets.hosts, json_object_get(machine, "kernel"));
+	json_object_foreach (record, key, item)
+		if (!is_listed(key, fixed))
+			scrub(&secrets, key, item);
+	json_decref(secrets.files);
+	json_decref(secrets.hosts);
+}
