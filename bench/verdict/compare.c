@@ -253,7 +253,7 @@ static json_t *add_change(json_t *record, const struct walk *walk, struct change
 		const char *cause;
 	} findings[] = {
 		[GRAVITY_SHOWN] = { RESULT_KNOWN, CAUSE_CHANGED },
-		[GRAVITY_INCONCLUSIVE] = { RESULT_SKIP, CAUSE_UNAVAILABLE },
+		[GRAVITY_INCONCLUSIVE] = { RESULT_SKIP, CAUSE_INCONCLUSIVE },
 		[GRAVITY_REGRESSION] = { RESULT_FAIL, CAUSE_REGRESSION },
 	};
 	const struct check *named = walk->named;

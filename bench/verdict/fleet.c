@@ -123,11 +123,11 @@ static bool judge_member(const struct group *group, const struct digest *member)
 		add_about(group, member, RESULT_FAIL, CAUSE_OWN_VERDICT,
 			  "fails by itself; 'pmuaudit report' shows why");
 	else if (strcmp(member->verdict, "pass") != 0 && !member->of_program)
-		add_about(group, member, RESULT_SKIP, CAUSE_UNAVAILABLE,
+		add_about(group, member, RESULT_SKIP, CAUSE_INCONCLUSIVE,
 			  "could not be tested; 'pmuaudit report' shows why");
 	else if (from == GRAVITY_INCONCLUSIVE)
 		add_about(
-			group, member, RESULT_SKIP, CAUSE_UNAVAILABLE,
+			group, member, RESULT_SKIP, CAUSE_INCONCLUSIVE,
 			"differs from the typical record, which proves no fault; compare the two");
 	return from < GRAVITY_INCONCLUSIVE && to < GRAVITY_REGRESSION;
 }
