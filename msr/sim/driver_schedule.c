@@ -114,17 +114,33 @@ static bool add_event(const struct core_pmu *pmu, struct plan *plan, struct perf
 	return true;
 }
 
-/* Leaves the plan as it was unless the whole group fits. */
+/* Beside an event that would corrupt its sibling's counts, Linux grants half the counters. */
+static bool within_half(const struct core_pmu *pmu, const struct plan *plan)
+{
+	unsigned general = 0;
+	bool leaks = false;
+
+	for (size_t i = 0; i < plan->count && !plan->events[i]->box; i++) {
+		unsigned event = sim_event_code(pmu, plan->events[i]->select);
+
+		general += plan->slots[i] < FIXED_SLOT;
+		leaks |= pmu->leaks_to_sibling && event >= 0xd0 && event <= 0xd3;
+	}
+	return !leaks || general <= pmu->counters / 2;
+}
+
+/* Leaves the plan as it was unless the whole group fits. A trial, on opening, is more lenient. */
 static bool add_group(struct sim *sim, struct plan *plan, const struct perf_event *leader,
-		      bool disabled_too)
+		      bool trial)
 {
 	struct plan larger = *plan;
 
 	each_event (event, sim)
-		if (event->open && event->leader == leader && (event->enabled || disabled_too) &&
+		if (event->open && event->leader == leader && (event->enabled || trial) &&
 		    !add_event(sim->model->pmu, &larger, event))
 			return false;
-	if (!assign_slots(sim->model->pmu, &larger))
+	if (!assign_slots(sim->model->pmu, &larger) ||
+	    (!trial && !within_half(sim->model->pmu, &larger)))
 		return false;
 	*plan = larger;
 	return true;

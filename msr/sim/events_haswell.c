@@ -200,7 +200,7 @@ static const struct erratum skylake_errata[] = { { 0x2e, 0xff }, { 0 } };
 	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0xf }
 
 const struct core_pmu sim_haswell_pmu = {
-	HASWELL_CORE(haswell_responses), .counters = 4,
+	HASWELL_CORE(haswell_responses), .counters = 4, .leaks_to_sibling = true,
 	.rules = { haswell_common, haswell_rules, haswell_only },
 };
 

@@ -53,8 +53,9 @@ struct core_pmu {
 	unsigned version; /* on AMD, 2 for PerfMonV2 */
 	unsigned counters, fixed_counters, width;
 	bool full_width_writes;
-	bool needs_reset; /* errata AAK100, AAP53 and BD53 */
-	bool itom;	  /* a store that fills its line may skip the read */
+	bool needs_reset;      /* errata AAK100, AAP53 and BD53 */
+	bool itom;	       /* a store that fills its line may skip the read */
+	bool leaks_to_sibling; /* errata BJ122, BV98 and HSD29 */
 	uint8_t kernel_only_counters;
 	uint64_t select_valid;
 	const struct rule *rules[3];

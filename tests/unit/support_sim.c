@@ -163,7 +163,8 @@ void rig_run(unsigned cpu, enum sim_op op, uint64_t base, size_t count, size_t s
 
 void rig_scalars(enum sim_op op, uint64_t base, size_t count, size_t stride)
 {
-	run_burst(0, (struct sim_burst){ op, 8, 1, 3 * count, NULL, count, 0 }, base, stride, false);
+	run_burst(0, (struct sim_burst){ op, 8, 1, 3 * count, NULL, count, 0 }, base, stride,
+		  false);
 }
 
 void rig_touch(unsigned cpu, enum sim_op op, uint64_t base)

@@ -58,6 +58,14 @@ static const struct landing haswell[] = {
 	{ 0, HELD_DIRTY, 2, HIT, 0x10003c0001, 0x4003c0001, 0x04d2 },
 };
 
+static const struct landing broadwell[] = {
+	{ 0, UNCACHED, 0, MISS, 0x604000001, 0x3f80400001, 0x01d3 },
+	{ 1, UNCACHED, 0, MISS, 0x63bc00001, 0x784000001, 0x04d3 },
+	{ 0, HELD_CLEAN, 8, MISS, 0x87fc00001, 0x7bfc00001, 0x20d3 },
+	{ 0, HELD_DIRTY, 8, MISS, 0x103fc00001, 0xfbfc00001, 0x10d3 },
+	{ 0, HELD_DIRTY, 1, HIT, 0x10003c0001, 0x4003c0001, 0x04d2 },
+};
+
 static const struct landing skylake[] = {
 	{ 0, UNCACHED, 0, MISS, 0x784000001, 0x3f80400001, 0x01d3 },
 	{ 1, UNCACHED, 0, MISS, 0x7bb800001, 0x784000001, 0x02d3 },
@@ -81,6 +89,13 @@ static const struct landing sapphire[] = {
 	{ 0, HELD_DIRTY, 2, HIT, 0x10003c0001, 0x3fbfc00001, 0x04d2 },
 };
 
+static const struct landing granite[] = {
+	{ 0, UNCACHED, 0, MISS, 0x104000001, 0x738000001, 0x01d3 },
+	{ 3, UNCACHED, 0, MISS, 0x730000001, 0x70c000001, 0x02d3 },
+	{ 2, HELD_CLEAN, 8, MISS, 0x808000001, 0x830000001, 0x20d1 },
+	{ 0, HELD_DIRTY, 12, MISS, 0x1030000001, 0x1008000001, 0x04d3 },
+};
+
 static const struct landing knights[] = {
 	{ 0, UNCACHED, 0, MISS, 0x181800001, 0x180600001, 0x0404 },
 	{ 1, UNCACHED, 0, MISS, 0x180600001, 0x181800001, 0x0404 },
@@ -100,6 +115,24 @@ static const struct landing zen3[] = {
 	{ 1, HELD_DIRTY, 16, MISS, 0x1043, 0x4f43, 0x1044 },
 };
 
+/* The home of the address decides, wherever the holder is. */
+static const struct landing zen2[] = {
+	{ 0, UNCACHED, 0, MISS, 0x0843, 0x5743, 0x0864 },
+	{ 4, UNCACHED, 0, MISS, 0x4043, 0x1f43, 0x0864 },
+	{ 0, HELD_CLEAN, 4, HIT, 0x0243, 0x5d43, 0x0864 },
+	{ 0, HELD_DIRTY, 16, HIT, 0x0243, 0x5d43, 0x0864 },
+	{ 4, HELD_DIRTY, 16, MISS, 0x1043, 0x4f43, 0x0864 },
+};
+
+static const struct landing zen5[] = {
+	{ 0, UNCACHED, 0, MISS, 0x0843, 0x5743, 0x0844 },
+	{ 1, UNCACHED, 0, MISS, 0x4043, 0x1f43, 0x4044 },
+	{ 0, HELD_CLEAN, 2, HIT, 0x0243, 0x5d43, 0x0244 },
+	{ 0, HELD_CLEAN, 4, MISS, 0x0443, 0x5b43, 0x0444 },
+	{ 0, HELD_DIRTY, 16, MISS, 0x0443, 0x5b43, 0x0444 },
+	{ 1, HELD_DIRTY, 8, MISS, 0x1043, 0x4f43, 0x1044 },
+};
+
 static const struct machine_case {
 	const char *name;
 	uint16_t offcore_code;
@@ -114,6 +147,10 @@ static const struct machine_case {
 	{ "sapphire-rapids", 0x012a, 2 * MIB, 12 * MIB, sapphire, ARRAY_SIZE(sapphire) },
 	{ "knights-landing", 0x01b7, MIB, 0, knights, ARRAY_SIZE(knights) },
 	{ "zen3", 0, 512 * KIB, 32 * MIB, zen3, ARRAY_SIZE(zen3) },
+	{ "broadwell-ep", 0x01b7, 256 * KIB, 20 * MIB, broadwell, ARRAY_SIZE(broadwell) },
+	{ "granite-rapids", 0x012a, 2 * MIB, 12 * MIB, granite, ARRAY_SIZE(granite) },
+	{ "zen2", 0, 512 * KIB, 16 * MIB, zen2, ARRAY_SIZE(zen2) },
+	{ "zen5", 0, MIB, 32 * MIB, zen5, ARRAY_SIZE(zen5) },
 };
 
 /* Pushes out whatever `cpu` has in the nearest `bytes` of cache. */

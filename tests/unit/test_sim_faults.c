@@ -144,7 +144,7 @@ static void misplaced_pages_show_in_the_page_map_and_in_the_counts(void **state)
 /* The sum of the strays in 50 windows, each of which is checked. */
 static uint64_t count_strays(uint64_t seed)
 {
-	uint64_t base = boot_with("skylake-sp", "noise:0.5", seed), sum = 0;
+	uint64_t base = boot_with("haswell-ep", "noise:0.5", seed), sum = 0;
 
 	for (int window = 0; window < 50; window++) {
 		rig_select(0, LLC_MISSES);
@@ -276,6 +276,9 @@ static void a_fault_that_the_machine_cannot_have_is_refused(void **state)
 		{ "nehalem", "drop-write:0x100000186", "no writable MSR" },
 		{ "nehalem", "misplace:0.5", "only one node" },
 		{ "westmere-ep", "scale-unit:3,2", "channels 0 to 2" },
+		{ "skylake-sp", "pebs-leftover", "no adaptive PEBS" },
+		{ "zen3", "frozen-uncore", "no switch that freezes" },
+		{ "nehalem", "move-cpu:2,8", "has CPUs 0 to 7" },
 	};
 
 	(void)state;
@@ -284,6 +287,62 @@ static void a_fault_that_the_machine_cannot_have_is_refused(void **state)
 
 		assert_contains(err.cause, rows[i].cause);
 		assert_contains(err.remedy, "another machine");
+	}
+}
+
+struct readings {
+	struct sim_reading list[4];
+	size_t count;
+};
+
+static void keep_reading(void *context, const struct sim_reading *reading)
+{
+	struct readings *readings = context;
+
+	assert_true(readings->count < ARRAY_SIZE(readings->list));
+	readings->list[readings->count++] = *reading;
+}
+
+static void an_observer_sees_the_truth_beside_each_count(void **state)
+{
+	static const struct {
+		const char *fault;
+		double factors[3]; /* LLC_MISSES, the offcore event, channel 0 */
+	} rows[] = {
+		{ NULL, { 1, 1, 1 } },
+		{ "scale:0x2e,0x41,0.5", { 0.5, 1, 1 } },
+		{ "dead-counter:0", { 0, 1, 1 } },
+		{ "dead-bit:0", { 1, 0, 1 } },
+		{ "scale-unit:0,2", { 1, 1, 2 } },
+		{ "noise:0.5", { 1, 1, 1 } },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		uint64_t base = boot_with("skylake-sp", rows[i].fault, 1);
+		struct readings seen = { .count = 0 };
+		int channel = rig_open_unit("uncore_imc", 0, 0, 0x0304);
+
+		rig_write(0, 0x1a6, 0x10001);
+		rig_select(0, LLC_MISSES);
+		rig_select(1, 0x01b7);
+		sim_observe(rig_sim, keep_reading, &seen);
+		miss(base);
+
+		const uint64_t counts[] = { rig_count(0), rig_count(1), rig_perf_count(channel) };
+
+		assert_int_equal(seen.count, 3);
+		for (size_t j = 0; j < seen.count; j++) {
+			assert_int_equal(seen.list[j].accesses, N);
+			assert_int_equal(seen.list[j].counted, counts[j]);
+			assert_true(seen.list[j].truth > 0);
+			assert_int_equal(seen.list[j].truth * rows[i].factors[j], counts[j]);
+		}
+		assert_int_equal(seen.list[0].truth, N + seen.list[0].strays);
+		assert_int_equal(seen.list[0].select, USER_ON | LLC_MISSES);
+		assert_int_equal(seen.list[1].offcore, 0x10001);
+		assert_string_equal(seen.list[2].box, "uncore_imc");
+		sim_observe(rig_sim, NULL, NULL);
 	}
 }
 
@@ -302,6 +361,10 @@ static void other_limits_are_named(void **state)
 		faults[i] = "scale:0x2e,0x41,1";
 	err = refusal("nehalem", faults, ARRAY_SIZE(faults));
 	assert_contains(err.cause, "at most 64 faults");
+	err = refusal("nehalem", &(const char *){ "small-l3:0" }, 1);
+	assert_contains(err.cause, "no L3 at all");
+	err = refusal("nehalem", &(const char *){ "gremlin" }, 1);
+	assert_contains(err.remedy, "frozen-uncore");
 	err = refusal("pentium", NULL, 0);
 	assert_contains(err.remedy, "nehalem, westmere-ep");
 }
@@ -320,6 +383,7 @@ int main(void)
 		cmocka_unit_test(scale_unit_miscounts_one_channel),
 		cmocka_unit_test(a_malformed_fault_is_refused_with_its_syntax),
 		cmocka_unit_test(a_fault_that_the_machine_cannot_have_is_refused),
+		cmocka_unit_test(an_observer_sees_the_truth_beside_each_count),
 		cmocka_unit_test(other_limits_are_named),
 	};
 
