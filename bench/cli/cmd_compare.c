@@ -14,7 +14,7 @@ static int read_digests(struct digest *digests, const struct args *args, json_t 
 			struct error *err)
 {
 	for (size_t i = 0; i < args->operand_count; i++) {
-		json_t *record = record_load(args->operands[i], RECORD_OUTLINE, err);
+		json_t *record = record_load(args->operands[i], err);
 		int status = record ? digest_record(&digests[i], record, args->operands[i], names,
 						    i ? digests : NULL, err)
 				    : -1;

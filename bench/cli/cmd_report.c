@@ -14,7 +14,7 @@ static int run(const struct args *args)
 	if (output_prepare(&output, args, stdout, &err) < 0)
 		return cli_fail(&err);
 
-	json_t *record = record_load(args->operands[0], RECORD_WHOLE, &err);
+	json_t *record = record_load(args->operands[0], &err);
 	int code = record ? output_rendering(&output, record) : cli_fail(&err);
 
 	json_decref(record);

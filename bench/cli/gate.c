@@ -70,7 +70,7 @@ static int allow_causes(struct gate_rules *rules, const char *list, struct error
 static int read_baseline(struct gate_rules *rules, const char *path, enum origin origin,
 			 struct error *err)
 {
-	json_t *saved = record_load(path, RECORD_OUTLINE, err);
+	json_t *saved = record_load(path, err);
 
 	if (!saved)
 		return -1;

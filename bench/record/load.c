@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "bench/record/validate.h"
+#include "msr/base/memory.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -19,93 +20,28 @@ static bool starts_with(const char *bytes, size_t size, const char *prefix)
 	return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-/* The length of the string that opens at `at`, quotes included. */
-static size_t string_length(const char *at, size_t left)
+static bool nests_deeper(const json_t *value, int levels)
 {
-	for (size_t length = 1; length < left; length++) {
-		if (at[length] == '"')
-			return length + 1;
-		if (at[length] == '\\')
-			length++;
-	}
-	return left;
-}
+	const json_t *item;
+	const char *key;
+	size_t i;
 
-/* Whether an outline does without the value of the key that starts here. */
-static bool is_bulk(const char *at, size_t left, int depth)
-{
-	enum {
-		IN_RECORD = 1,
-		IN_EXPERIMENT = 3
-	};
-	static const struct {
-		int depth;
-		const char *key;
-	} bulk[] = {
-		{ IN_RECORD, "\"registers\":" },   { IN_RECORD, "\"roles\":" },
-		{ IN_EXPERIMENT, "\"counts\":" },  { IN_EXPERIMENT, "\"ledger\":" },
-		{ IN_EXPERIMENT, "\"metrics\":" }, { IN_EXPERIMENT, "\"uncore\":" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(bulk); i++)
-		if (depth == bulk[i].depth && starts_with(at, left, bulk[i].key))
+	if (!json_is_array(value) && !json_is_object(value))
+		return false;
+	json_array_foreach (value, i, item)
+		if (nests_deeper(item, levels - 1))
 			return true;
-	return false;
+	json_object_foreach ((json_t *)value, key, item)
+		if (nests_deeper(item, levels - 1))
+			return true;
+	return levels <= 0;
 }
 
-/* A string, a bracket, a line end with the next line's indentation, or a run of anything else. */
-static size_t token_length(const char *at, size_t left)
+static void explain_depth(const char *name, struct error *err)
 {
-	static const bool stops[256] = {
-		['"'] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1, ['\n'] = 1
-	};
-	size_t length = 1;
-
-	if (*at == '"')
-		return string_length(at, left);
-	if (*at == '\n')
-		while (length < left && at[length] == ' ')
-			length++;
-	else if (!stops[(unsigned char)*at])
-		while (length < left && !stops[(unsigned char)at[length]])
-			length++;
-	return length;
-}
-
-/*
- * Returns how deeply the text nests. Parsing costs far more than scanning, so this also drops
- * indentation and, for an outline, the bulk. Line ends stay, for the line numbers in errors.
- */
-static int scan(char *bytes, size_t *size, enum record_part part)
-{
-	int depth = 0, deepest = 0, cut_depth = 0; /* of the value being cut, if any */
-	bool after_bulk_key = false;
-	size_t kept = 0;
-
-	for (size_t i = 0, length; i < *size; i += length) {
-		char first = bytes[i];
-
-		length = token_length(bytes + i, *size - i);
-		if ((first == ']' || first == '}') && depth-- == cut_depth)
-			cut_depth = 0;
-		if (first == '"' && !cut_depth)
-			after_bulk_key =
-				part == RECORD_OUTLINE && is_bulk(bytes + i, *size - i, depth);
-		if (first == '\n') {
-			bytes[kept++] = first;
-		} else if (!cut_depth) {
-			memmove(bytes + kept, bytes + i, length);
-			kept += length;
-		}
-		if (first == '[' || first == '{') {
-			depth++;
-			deepest = MAX(deepest, depth);
-			cut_depth = after_bulk_key ? depth : cut_depth;
-			after_bulk_key = false;
-		}
-	}
-	*size = kept;
-	return deepest;
+	error_set(err, ERROR_USAGE, RECORD_REMEDY,
+		  "%s is nested too deeply for a record: more than %d levels", name,
+		  RECORD_MAX_DEPTH);
 }
 
 static void explain_syntax(const json_error_t *error, size_t size, const char *name,
@@ -114,8 +50,8 @@ static void explain_syntax(const json_error_t *error, size_t size, const char *n
 	enum json_error_code code = json_error_code(error);
 	size_t unread = code == json_error_invalid_utf8 ? 3 : 0; /* part of a character */
 
-	if (code == json_error_out_of_memory)
-		error_no_memory(err);
+	if (code == json_error_stack_overflow)
+		explain_depth(name, err);
 	else if (code == json_error_null_character)
 		error_set(err, ERROR_USAGE, RECORD_REMEDY,
 			  "%s has a NUL character in a text, on line %d", name, error->line);
@@ -150,26 +86,20 @@ static int check_start(const char *bytes, size_t size, const char *name, struct 
 			 "%s is not a pmuaudit record: it does not start with '{'", name);
 }
 
-json_t *record_parse(char *bytes, size_t size, const char *name, enum record_part part,
-		     struct error *err)
+json_t *record_parse(const char *bytes, size_t size, const char *name, struct error *err)
 {
+	size_t mark = starts_with(bytes, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 	json_error_t error;
 
-	if (starts_with(bytes, size, BYTE_ORDER_MARK))
-		memset(bytes, ' ', strlen(BYTE_ORDER_MARK));
-	if (check_start(bytes, size, name, err) < 0)
+	if (check_start(bytes + mark, size - mark, name, err) < 0)
 		return NULL;
-	if (scan(bytes, &size, part) > RECORD_MAX_DEPTH) {
-		error_set(err, ERROR_USAGE, RECORD_REMEDY,
-			  "%s is nested too deeply for a record: more than %d levels", name,
-			  RECORD_MAX_DEPTH);
-		return NULL;
-	}
 
-	json_t *record = json_loadb(bytes, size, JSON_REJECT_DUPLICATES, &error);
+	json_t *record = json_loadb(bytes + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
 
 	if (!record)
-		explain_syntax(&error, size, name, err);
+		explain_syntax(&error, size - mark, name, err);
+	else if (nests_deeper(record, RECORD_MAX_DEPTH))
+		explain_depth(name, err);
 	else if (record_validate(record, name, err) == 0)
 		return record;
 	json_decref(record);
@@ -180,12 +110,8 @@ json_t *record_parse(char *bytes, size_t size, const char *name, enum record_par
 static int read_stream(FILE *file, char **bytes, size_t *size)
 {
 	for (size_t room = 256 * KIB; !feof(file); room = MIN(2 * room, RECORD_MAX_MIB * MIB + 1)) {
-		char *grown = realloc(*bytes, room);
-
-		if (!grown)
-			return ENOMEM;
-		*bytes = grown;
-		*size += fread(grown + *size, 1, room - *size, file);
+		*bytes = must_have(realloc(*bytes, room));
+		*size += fread(*bytes + *size, 1, room - *size, file);
 		if (ferror(file))
 			return errno;
 		if (*size > RECORD_MAX_MIB * MIB)
@@ -194,7 +120,7 @@ static int read_stream(FILE *file, char **bytes, size_t *size)
 	return 0;
 }
 
-json_t *record_load(const char *path, enum record_part part, struct error *err)
+json_t *record_load(const char *path, struct error *err)
 {
 	bool piped = strcmp(path, "-") == 0;
 	const char *name = piped ? "standard input" : path;
@@ -208,11 +134,13 @@ json_t *record_load(const char *path, enum record_part part, struct error *err)
 		error_set(err, ERROR_USAGE, "record less at a time, such as fewer intervals",
 			  "%s is larger than a record may be: the limit is %d MiB", name,
 			  RECORD_MAX_MIB);
+	else if (errnum == ENOMEM)
+		error_no_memory(err);
 	else if (errnum)
 		error_set(err, ERROR_USAGE, "name a file saved with --format json",
 			  "cannot read %s: %s", name, strerror(errnum));
 	else
-		record = record_parse(bytes, size, name, part, err);
+		record = record_parse(bytes, size, name, err);
 	if (file && !piped)
 		fclose(file);
 	free(bytes);

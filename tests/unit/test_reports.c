@@ -27,9 +27,9 @@ static int forget_records(void **state)
 	return 0;
 }
 
-static json_t *load(const char *path, enum record_part part)
+static json_t *load(const char *path)
 {
-	json_t *record = record_load(path, part, &err);
+	json_t *record = record_load(path, &err);
 
 	assert_ok(record ? 0 : -1);
 	return record;
@@ -105,7 +105,7 @@ static void damaged_records_render_and_compare(void **state)
 	uint64_t rng = 1;
 
 	for (size_t i = 0; i < found->gl_pathc; i++) {
-		json_t *record = load(found->gl_pathv[i], RECORD_WHOLE);
+		json_t *record = load(found->gl_pathv[i]);
 
 		for (int round = 0; round < ROUNDS; round++) {
 			json_t *copy = json_deep_copy(record);
@@ -119,27 +119,6 @@ static void damaged_records_render_and_compare(void **state)
 	}
 }
 
-static void an_outline_compares_as_the_whole_record(void **state)
-{
-	const glob_t *found = *state;
-
-	for (size_t i = 0; i < found->gl_pathc; i++) {
-		json_t *whole = load(found->gl_pathv[i], RECORD_WHOLE), *names = json_object();
-		json_t *outline = load(found->gl_pathv[i], RECORD_OUTLINE);
-		struct digest one, other;
-
-		assert_ok(digest_record(&one, whole, "whole", names, &err));
-		assert_ok(digest_record(&other, outline, "outline", names, &err));
-		assert_int_equal(one.count, other.count);
-		assert_true(compare_distance(&one, &other) == 0);
-		digest_free(&one);
-		digest_free(&other);
-		json_decref(whole);
-		json_decref(outline);
-		json_decref(names);
-	}
-}
-
 static void a_record_cut_anywhere_is_called_truncated(void **state)
 {
 	static const char text[] =
@@ -149,19 +128,15 @@ static void a_record_cut_anywhere_is_called_truncated(void **state)
 		"  {\"event\": \"]\\\"}\\\\\", \"status\": \"\\u00e9\xc3\xa9\", \"b\": "
 		"[true]}]}],\n"
 		" \"findings\": [], \"verdict\": \"pass\"}";
-	char bytes[sizeof(text)];
 
 	(void)state;
-	for (enum record_part part = RECORD_WHOLE; part <= RECORD_OUTLINE; part++) {
-		for (size_t size = 1; size < sizeof(text); size++) {
-			json_t *record =
-				record_parse(memcpy(bytes, text, size), size, "it", part, &err);
+	for (size_t size = 1; size < sizeof(text); size++) {
+		json_t *record = record_parse(text, size, "it", &err);
 
-			assert_int_equal(record != NULL, size == strlen(text));
-			if (!record)
-				assert_contains(err.cause, "it is truncated");
-			json_decref(record);
-		}
+		assert_int_equal(record != NULL, size == strlen(text));
+		if (!record)
+			assert_contains(err.cause, "it is truncated");
+		json_decref(record);
 	}
 }
 
@@ -169,7 +144,6 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(damaged_records_render_and_compare),
-		cmocka_unit_test(an_outline_compares_as_the_whole_record),
 		cmocka_unit_test(a_record_cut_anywhere_is_called_truncated),
 	};
 
