@@ -32,28 +32,81 @@ static const char *escape_csv(const char *text, const char *at)
 
 static void write_field(const json_t *value, FILE *out)
 {
-	json_t *shown = value_shown(value);
-	const char *text = shown ? json_string_value(shown) : "";
-	const char *quote = strpbrk(text, ",;\" ") ? "\"" : "";
+	json_t *list = json_is_array(value) || json_is_object(value) ? value_shown(value) : NULL;
+	char number[SCALAR_SIZE];
+	const char *text = value_scalar(list ? list : value, number);
+	bool quoted = strpbrk(text, ",;\" ");
 
-	fprintf(out, "%s%s", quote, !json_is_number(value) && starts_formula(text) ? "'" : "");
+	if (quoted)
+		fputc('"', out);
+	if (!json_is_number(value) && starts_formula(text))
+		fputc('\'', out);
 	write_escaped(text, escape_csv, out);
-	fputs(quote, out);
-	json_decref(shown);
+	if (quoted)
+		fputc('"', out);
+	json_decref(list);
 }
 
-/* Takes over `fields`. A column that they lack comes from `source`, which may be NULL. */
-static void write_row(const struct sheet *sheet, const char *kind, const json_t *source,
-		      json_t *fields)
+/* "origin" and "kind" are the first two columns, which `values` leaves empty. */
+static void write_values(const struct sheet *sheet, const char *kind, const json_t *const *values)
 {
 	fprintf(sheet->out, "%s,%s", field_text(sheet->record, "origin"), kind);
 	for (size_t i = 2; i < ARRAY_SIZE(columns); i++) {
-		const json_t *value = json_object_get(fields, columns[i]);
-
 		fputc(',', sheet->out);
-		write_field(value ? value : json_object_get(source, columns[i]), sheet->out);
+		if (values[i])
+			write_field(values[i], sheet->out);
 	}
 	fputc('\n', sheet->out);
+}
+
+/* A column that `fields` lack comes from `source`, which may be NULL. */
+static void gather(const json_t **values, const json_t *source, const json_t *fields)
+{
+	for (size_t i = 2; i < ARRAY_SIZE(columns); i++) {
+		values[i] = json_object_get(fields, columns[i]);
+		values[i] = values[i] ? values[i] : json_object_get(source, columns[i]);
+	}
+}
+
+/* Takes over `fields`. */
+static void write_row(const struct sheet *sheet, const char *kind, const json_t *source,
+		      json_t *fields)
+{
+	const json_t *values[ARRAY_SIZE(columns)];
+
+	gather(values, source, fields);
+	write_values(sheet, kind, values);
+	json_decref(fields);
+}
+
+static size_t column_of(const char *name)
+{
+	size_t i = 0;
+
+	while (strcmp(columns[i], name) != 0)
+		i++;
+	return i;
+}
+
+/* There may be millions, so what they share is looked up once. */
+static void write_intervals(const struct sheet *sheet, const json_t *experiment,
+			    const json_t *count)
+{
+	size_t time = column_of("time"), value = column_of("value"), status = column_of("status"),
+	       i;
+	json_t *fields = json_pack("{s:s}", "experiment", field_text(experiment, "name"));
+	json_t *not_counted = json_string(STATUS_NOT_COUNTED);
+	const json_t *times = json_object_get(experiment, "times");
+	const json_t *counted = json_object_get(count, "status");
+	const json_t *values[ARRAY_SIZE(columns)];
+
+	gather(values, count, fields);
+	json_array_foreach (json_object_get(count, "series"), i, values[value]) {
+		values[time] = json_array_get(times, i);
+		values[status] = json_is_number(values[value]) ? counted : not_counted;
+		write_values(sheet, "interval", values);
+	}
+	json_decref(not_counted);
 	json_decref(fields);
 }
 
@@ -75,20 +128,10 @@ static json_t *count_fields(const json_t *experiment, const json_t *pass, const 
 static void write_count(const struct sheet *sheet, const json_t *experiment, const json_t *count)
 {
 	const json_t *pass = json_object_get(count, "accesses") ? count : experiment;
-	json_t *value;
-	size_t i;
 
 	write_row(sheet, "count", count,
 		  count_fields(experiment, pass, json_object_get(count, "value")));
-	json_array_foreach (json_object_get(count, "series"), i, value) {
-		json_t *fields = count_fields(experiment, NULL, value);
-
-		json_object_set(fields, "time",
-				json_array_get(json_object_get(experiment, "times"), i));
-		if (!json_is_number(value))
-			json_object_set_new(fields, "status", json_string(STATUS_NOT_COUNTED));
-		write_row(sheet, "interval", count, fields);
-	}
+	write_intervals(sheet, experiment, count);
 }
 
 static void write_experiment(const struct sheet *sheet, const json_t *experiment)
