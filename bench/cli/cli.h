@@ -13,7 +13,11 @@ enum exit_code {
 	EXIT_UNTESTED = 3,
 };
 
-/* A table of options ends with a row of zeros. */
+/*
+ * A table of options ends with a row of zeros. An argument or an operand called FILE or RECORD is a
+ * file that the command reads, or, if the option's help starts with "write", one that it writes.
+ * The shell completion and overwrite_check() go by that.
+ */
 struct option_spec {
 	const char *name;
 	char letter;	      /* 0 if it has no short form */

@@ -110,36 +110,27 @@ static json_t *list_allowed(const struct cpuid *cpuid)
 	return list;
 }
 
-/* In msr-safe's own syntax, so not as a page, which would indent it. */
-static int write_allowlist(const struct lab *lab, const json_t *list, const char *path,
-			   struct error *err)
-{
-	char *text = NULL;
-	size_t size, i;
-	FILE *out = open_memstream(&text, &size);
-	const json_t *entry;
+struct allowlist_text {
+	const struct lab *lab;
+	const json_t *list;
+};
 
-	if (!out)
-		return error_no_memory(err);
+/* In msr-safe's own syntax, so not as a page, which would indent it. */
+static void write_allowlist(const void *data, FILE *out)
+{
+	const struct allowlist_text *text = data;
+	const struct lab *lab = text->lab;
+	const json_t *entry;
+	size_t i;
+
 	fprintf(out, "# For pmuaudit on %s family 0x%x model 0x%x%s\n",
 		vendor_name(lab->pmu.id.vendor), lab->pmu.id.family, lab->pmu.id.model,
 		lab->machine.simulated ? " (SIMULATED)" : "");
-	json_array_foreach (list, i, entry)
+	json_array_foreach (text->list, i, entry)
 		fprintf(out, "0x%08llX 0x%016llX # %s\n",
 			strtoull(field_text(entry, "register"), NULL, 16),
 			strtoull(field_text(entry, "write_mask"), NULL, 16),
 			field_text(entry, "name"));
-
-	int status;
-
-	if (fclose(out) != 0)
-		status = error_no_memory(err);
-	else if (path)
-		status = output_file(path, text, size, err);
-	else
-		status = output_stream(stdout, "the allowlist", text, size, err);
-	free(text);
-	return status;
 }
 
 static int show_allowlist(const struct lab *lab, const struct output *output)
@@ -147,6 +138,7 @@ static int show_allowlist(const struct lab *lab, const struct output *output)
 	json_t *list = list_allowed(&lab->machine.cpuid);
 	json_t *document = json_pack("{s:s, s:o}", "origin", field_text(lab->record, "origin"),
 				     "allowlist", list);
+	const struct content text = { write_allowlist, &(struct allowlist_text){ lab, list } };
 	struct error err;
 	int status = EXIT_PASS;
 
@@ -156,7 +148,7 @@ static int show_allowlist(const struct lab *lab, const struct output *output)
 		status = cli_fail(&err);
 	} else if (output->format == format_find("json")) {
 		status = output_plain(output, document, NULL);
-	} else if (write_allowlist(lab, list, output->path, &err) < 0) {
+	} else if (output_write(output->path ? output->path : "-", text, &err) < 0) {
 		status = cli_fail(&err);
 	}
 	json_decref(document);

@@ -41,28 +41,23 @@ static int check_emission(const struct args *args, struct error *err)
 	return path ? output_file_check(path, err) : 0;
 }
 
+static void write_profile(const void *document, FILE *out)
+{
+	json_dumpf(document, out, JSON_INDENT(2));
+	fputc('\n', out);
+}
+
 static int emit_profile(struct lab *lab, const char *path, struct error *err)
 {
 	json_t *document = rebuild_profile(lab, err);
-	char *text = NULL;
-	size_t size = 0;
 
 	if (!document)
 		return -1;
 
-	FILE *memory = open_memstream(&text, &size);
-
-	if (memory) {
-		json_dumpf(document, memory, JSON_INDENT(2));
-		fputc('\n', memory);
-	}
-
-	int status = memory && fclose(memory) == 0 ? output_file(path, text, size, err)
-						   : error_no_memory(err);
+	int status = output_write(path, (struct content){ write_profile, document }, err);
 
 	if (status == 0)
 		record_add_note(lab->record, "The observed profile is in %s.", path);
-	free(text);
 	json_decref(document);
 	return status;
 }

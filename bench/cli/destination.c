@@ -6,10 +6,9 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
-#include <stdbool.h>
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -28,6 +27,8 @@ struct destination {
 
 static int cannot_write(const char *path, int errnum, struct error *err)
 {
+	if (errnum == ENOMEM)
+		return error_no_memory(err);
 	return error_set(err, ERROR_USAGE,
 			 errnum == ENOSPC || errnum == EDQUOT ? "free some space"
 							      : "choose a file that can be written",
@@ -137,35 +138,74 @@ static int find(struct destination *to, const char *path, struct error *err)
 	return errnum ? cannot_write(path, errnum, err) : 0;
 }
 
+bool file_id_of(struct file_id *id, const char *path)
+{
+	struct destination to = { .link_owner = (uid_t)NOBODY };
+	char copy[PATH_MAX];
+	bool resolved = snprintf(to.path, PATH_MAX, "%s", path) < PATH_MAX && resolve(&to) == 0;
+
+	*id = (struct file_id){ .mode = S_IFREG, .replaced = is_replaced(&to) };
+	if (stat(path, &to.status) == 0)
+		id->mode = to.status.st_mode;
+	else if (resolved && stat(directory_of(to.path, copy), &to.status) == 0)
+		snprintf(id->name, sizeof(id->name), "%s", basename(to.path));
+	else
+		return false;
+	id->device = to.status.st_dev;
+	id->inode = to.status.st_ino;
+	return true;
+}
+
+bool file_id_of_stream(struct file_id *id, int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status) != 0)
+		return false;
+	*id = (struct file_id){ status.st_dev, status.st_ino, .mode = status.st_mode };
+	return true;
+}
+
+bool file_id_same(const struct file_id *one, const struct file_id *other)
+{
+	return one->device == other->device && one->inode == other->inode &&
+	       strcmp(one->name, other->name) == 0;
+}
+
 int output_file_check(const char *path, struct error *err)
 {
 	struct destination to;
 
-	return find(&to, path, err);
+	return strcmp(path, "-") == 0 ? 0 : find(&to, path, err);
 }
 
-static int write_all(FILE *file, const char *bytes, size_t size)
-{
-	return fwrite(bytes, 1, size, file) == size && fflush(file) == 0 ? 0 : errno;
-}
-
-int output_stream(FILE *stream, const char *name, const char *bytes, size_t size, struct error *err)
-{
-	int errnum = write_all(stream, bytes, size);
-
-	return errnum ? cannot_write(name, errnum, err) : 0;
-}
-
-static int write_and_close(int fd, const char *bytes, size_t size, bool sync)
+static int write_and_close(int fd, struct content content, bool sync)
 {
 	FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-	int errnum = file ? write_all(file, bytes, size) : errno;
+	int errnum = file ? 0 : errno;
 
-	if (!errnum && sync && fsync(fd) != 0)
-		errnum = errno;
-	if ((file ? fclose(file) : close(fd)) != 0 && !errnum)
+	if (!file) {
+		close(fd);
+		return errnum;
+	}
+	__fsetlocking(file, FSETLOCKING_BYCALLER);
+	content.write(content.data, file);
+	if (fflush(file) != 0 || ferror(file) || (sync && fsync(fd) != 0))
+		errnum = errno ? errno : EIO;
+	if (fclose(file) != 0 && !errnum)
 		errnum = errno;
 	return errnum;
+}
+
+/* Through a stream of its own, since standard error has no buffer. */
+int output_write_stream(FILE *stream, const char *name, struct content content, struct error *err)
+{
+	int errnum = fflush(stream) != 0
+			     ? errno
+			     : write_and_close(fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0), content,
+					       false);
+
+	return errnum ? cannot_write(name, errnum, err) : 0;
 }
 
 /* One of our own descriptors is shared, not opened again, to keep its place in the file. */
@@ -195,29 +235,40 @@ static void inherit_permissions(int fd, const struct destination *to)
 	fchmod(fd, mode);
 }
 
-static int replace(const struct destination *to, const char *bytes, size_t size)
+static char temporary[PATH_MAX + 32]; /* empty unless it exists */
+
+__attribute__((destructor)) static void remove_temporary(void)
 {
-	char copy[PATH_MAX], temporary[PATH_MAX + 32];
+	if (*temporary)
+		unlink(temporary);
+}
+
+static int replace(const struct destination *to, struct content content)
+{
+	char copy[PATH_MAX];
 
 	snprintf(temporary, sizeof(temporary), "%s/.pmuaudit-XXXXXX", directory_of(to->path, copy));
 
 	int fd = mkostemp(temporary, O_CLOEXEC);
 
-	if (fd < 0)
+	if (fd < 0) {
+		*temporary = '\0';
 		return errno;
+	}
 	inherit_permissions(fd, to);
 
-	int errnum = write_and_close(fd, bytes, size, true);
+	int errnum = write_and_close(fd, content, true);
 
 	if (!errnum && rename(temporary, to->path) != 0)
 		errnum = errno;
 	if (errnum)
-		unlink(temporary);
+		remove_temporary();
+	*temporary = '\0';
 	return errnum;
 }
 
 /* Signals wait, so that none leaves the temporary file behind; a size limit becomes an error. */
-static int replace_undisturbed(const struct destination *to, const char *bytes, size_t size)
+static int replace_undisturbed(const struct destination *to, struct content content)
 {
 	struct sigaction ignore = { .sa_handler = SIG_IGN }, old_action;
 	sigset_t held, old_mask;
@@ -227,22 +278,24 @@ static int replace_undisturbed(const struct destination *to, const char *bytes, 
 	sigaction(SIGXFSZ, &ignore, &old_action);
 	pthread_sigmask(SIG_BLOCK, &held, &old_mask);
 
-	int errnum = replace(to, bytes, size);
+	int errnum = replace(to, content);
 
 	pthread_sigmask(SIG_SETMASK, &old_mask, NULL);
 	sigaction(SIGXFSZ, &old_action, NULL);
 	return errnum;
 }
 
-int output_file(const char *path, const char *bytes, size_t size, struct error *err)
+int output_write(const char *path, struct content content, struct error *err)
 {
 	struct destination to;
 
+	if (strcmp(path, "-") == 0)
+		return output_write_stream(stdout, "standard output", content, err);
 	if (find(&to, path, err) < 0)
 		return -1;
 
-	int errnum = is_replaced(&to) ? replace_undisturbed(&to, bytes, size)
-				      : write_and_close(open_in_place(&to), bytes, size, false);
+	int errnum = is_replaced(&to) ? replace_undisturbed(&to, content)
+				      : write_and_close(open_in_place(&to), content, false);
 
 	return errnum ? cannot_write(path, errnum, err) : 0;
 }

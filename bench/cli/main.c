@@ -1,7 +1,11 @@
+#include <jansson.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/cli/cli.h"
+#include "bench/cli/overwrite.h"
+#include "msr/base/memory.h"
 
 static const struct command *command_named(const char *name)
 {
@@ -16,7 +20,24 @@ static bool asks_for_help(const char *word)
 	return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
 }
 
-int main(int argc, char **argv)
+/* exit() puts the registers back and removes a half-written file. Nothing here allocates. */
+static void exit_for_memory(void)
+{
+	struct error err;
+
+	error_no_memory(&err);
+	cli_progress(NULL);
+	fprintf(stderr, "pmuaudit: %s; %s\n", err.cause, err.remedy);
+	exit(EXIT_UNTESTED);
+}
+
+/* jansson would leave out the value that it has no room for, and go on. */
+static void *allocate_json(size_t size)
+{
+	return must_have(malloc(size));
+}
+
+static int dispatch(int argc, char **argv)
 {
 	static struct args args;
 	struct error err;
@@ -50,5 +71,18 @@ int main(int argc, char **argv)
 		help_command(command);
 		return EXIT_PASS;
 	}
-	return command->run(&args);
+	return overwrite_check(command, &args, &err) < 0 ? cli_fail(&err) : command->run(&args);
+}
+
+int main(int argc, char **argv)
+{
+	memory_on_exhaustion(exit_for_memory);
+	json_set_alloc_funcs(allocate_json, free);
+
+	int code = dispatch(argc, argv);
+
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return code;
+	cli_say("cannot write to standard output; redirect it to a file that can be written");
+	return code == EXIT_PASS ? EXIT_USAGE : code;
 }

@@ -1,6 +1,7 @@
 #include "bench/cli/output.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bench/record/anonymous.h"
@@ -8,7 +9,7 @@
 
 const struct option_spec record_output_options[] = {
 	{ "format", 0, "FORMAT", "text, json, csv, tap, junit, markdown or html" },
-	{ "output", 'o', "FILE", "write the results to FILE" },
+	{ "output", 'o', "FILE", "write the results to FILE, whose ending implies a format" },
 	{ "verbose", 'v', NULL, "show everything" },
 	{ "anonymous", 0, NULL, "leave out the names of hosts, users and files" },
 	{ 0 },
@@ -16,19 +17,39 @@ const struct option_spec record_output_options[] = {
 
 const struct option_spec plain_output_options[] = {
 	{ "format", 0, "FORMAT", "text or json" },
-	{ "output", 'o', "FILE", "write the results to FILE" },
+	{ "output", 'o', "FILE", "write the results to FILE, whose ending implies a format" },
 	{ 0 },
 };
 
+static const char *format_implied(const char *path)
+{
+	static const struct {
+		const char *ending, *format;
+	} endings[] = {
+		{ ".json", "json" }, { ".csv", "csv" },	    { ".tap", "tap" },
+		{ ".xml", "junit" }, { ".md", "markdown" }, { ".markdown", "markdown" },
+		{ ".html", "html" }, { ".htm", "html" },
+	};
+	const char *ending = path ? strrchr(path, '.') : NULL;
+
+	for (size_t i = 0; ending && i < ARRAY_SIZE(endings); i++)
+		if (strcasecmp(ending, endings[i].ending) == 0)
+			return endings[i].format;
+	return "text";
+}
+
 int output_prepare(struct output *output, const struct args *args, FILE *stream, struct error *err)
 {
-	const char *name = args_has(args, "format") ? args_text(args, "format") : "text";
+	const char *path = args_text(args, "output");
+	const char *name =
+		args_has(args, "format") ? args_text(args, "format") : format_implied(path);
+	bool dash = path && strcmp(path, "-") == 0;
 	char names[128] = "";
 
 	*output = (struct output){
 		.format = format_find(name),
-		.path = args_text(args, "output"),
-		.stream = stream,
+		.path = dash ? NULL : path,
+		.stream = dash ? stdout : stream,
 		.verbose = args_has(args, "verbose"),
 		.anonymous = args_has(args, "anonymous"),
 	};
@@ -45,9 +66,14 @@ int output_prepare_plain(struct output *output, const struct args *args, struct 
 	int choice;
 
 	if (args_choice(args, "format", (const char *const[]){ "text", "json", NULL }, &choice,
-			err))
+			err) < 0 ||
+	    output_prepare(output, args, stdout, err) < 0)
 		return -1;
-	return output_prepare(output, args, stdout, err);
+	if (output->format == format_find("text") || output->format == format_find("json"))
+		return 0;
+	return error_set(err, ERROR_USAGE, "give --format text or --format json",
+			 "the name %s implies %s, which this listing does not come in",
+			 output->path, output->format->name);
 }
 
 static bool wants_colour(const struct output *output)
@@ -57,28 +83,34 @@ static bool wants_colour(const struct output *output)
 	return !output->path && isatty(fileno(output->stream)) && !(no_colour && *no_colour);
 }
 
-/* Rendering goes to memory first, so that only whole results are ever written. */
+struct rendering {
+	const struct output *output;
+	const json_t *document;
+	const struct page *page; /* written instead, unless NULL */
+};
+
+static void render(const void *data, FILE *out)
+{
+	const struct rendering *what = data;
+	const struct report_style style = { what->output->verbose, wants_colour(what->output) };
+
+	if (what->page)
+		page_write_text(what->page, out, style.colour);
+	else
+		what->output->format->write(what->document, &style, out);
+}
+
 static int deliver(const struct output *output, const json_t *document, const struct page *page)
 {
-	const struct report_style style = { output->verbose, wants_colour(output) };
+	const struct content content = { render, &(struct rendering){ output, document, page } };
 	struct error err;
-	char *bytes = NULL;
-	size_t size = 0;
-	FILE *memory = open_memstream(&bytes, &size);
-	int status;
 
-	if (memory && page)
-		page_write_text(page, memory, style.colour);
-	else if (memory)
-		output->format->write(document, &style, memory);
 	cli_progress(NULL);
-	if (!memory || fclose(memory) != 0)
-		status = error_no_memory(&err);
-	else if (output->path)
-		status = output_file(output->path, bytes, size, &err);
-	else
-		status = output_stream(output->stream, "the results", bytes, size, &err);
-	free(bytes);
+
+	int status = output->path
+			     ? output_write(output->path, content, &err)
+			     : output_write_stream(output->stream, "the results", content, &err);
+
 	return status < 0 ? cli_fail(&err) : EXIT_PASS;
 }
 
