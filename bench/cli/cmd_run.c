@@ -4,13 +4,16 @@
 
 #include "bench/cli/gate.h"
 #include "bench/cli/measure_args.h"
+#include "bench/cli/run_list.h"
 #include "bench/suite/audit.h"
+#include "bench/suite/facts.h"
 
 #define MAX_EXTRA_EVENTS 64
 
 static const struct option_spec options[] = {
 	{ "only", 0, "NAME,...", "run these experiments; a name may be a glob, as in 'chase-*'" },
-	{ "list", 0, NULL, "list the experiments, and why any cannot run here" },
+	{ "list", 0, NULL, "list where each experiment would run, or why it cannot" },
+	{ "topology", 0, "FILE", "with --list, plan for lstopo's XML or a synthetic string" },
 	{ "prefetch", 0, "off|on", "the prefetchers during the run (default off)" },
 	{ "event", 'e', "EVENT,...", "count these too in every experiment, without judging them" },
 	{ 0 },
@@ -46,35 +49,6 @@ static int choose_experiments(uint64_t *chosen, const struct args *args, struct 
 		} while (*list);
 	}
 	return 0;
-}
-
-static int list_experiments(const struct lab *lab, uint64_t chosen, const struct args *args)
-{
-	json_t *rows = json_array();
-	struct page *page = page_new();
-
-	page_table(page);
-	page_column(page, ALIGN_LEFT, "experiment");
-	page_column(page, ALIGN_LEFT, "what it does");
-	for (size_t i = 0; experiment_at(i); i++) {
-		const struct experiment *experiment = experiment_at(i);
-		struct stage stage;
-		const char *obstacle = stage_experiment(&stage, lab, experiment);
-
-		if (!(chosen & BIT(i)))
-			continue;
-		json_array_append_new(rows, json_pack("{s:s, s:s, s:s?}", "name", experiment->name,
-						      "summary", experiment->summary, "skipped",
-						      obstacle));
-		page_row(page);
-		page_cell(page, "%s", experiment->name);
-		if (obstacle)
-			page_cell(page, "%s (not here: %s)", experiment->summary, obstacle);
-		else
-			page_cell(page, "%s", experiment->summary);
-	}
-
-	return output_listing(args, json_pack("{s:o}", "experiments", rows), page);
 }
 
 /* Without a profile there is nothing to count with, which the audit itself reports. */
@@ -133,12 +107,18 @@ static int run(const struct args *args)
 
 	if (choose_experiments(&chosen, args, &err) < 0)
 		return cli_fail(&err);
-	if (lab_from_args(&lab, args, "run", &err) < 0)
+	if (args_has(args, "topology") && !args_has(args, "list")) {
+		error_set(&err, ERROR_USAGE, "add --list",
+			  "--topology describes another machine, so nothing can run on it");
+		return cli_fail(&err);
+	}
+	if (lab_from_args(&lab, args, "run", &err) < 0) {
 		status = cli_fail(&err);
-	else if (args_has(args, "list"))
-		status = list_experiments(&lab, chosen, args);
-	else
-		status = audit(&lab, chosen, args);
+	} else {
+		facts_note_memory(&lab);
+		status = args_has(args, "list") ? run_list(&lab, chosen, args)
+						: audit(&lab, chosen, args);
+	}
 	lab_close(&lab);
 	return status;
 }

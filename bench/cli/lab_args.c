@@ -45,6 +45,7 @@ int lab_from_args(struct lab *lab, const struct args *args, const char *command,
 	};
 	struct lab_options options = {
 		.simulate = args_text(args, "simulate"),
+		.topology = args_text(args, "topology"),
 		.profile = args_text(args, "profile"),
 		.seed = 1,
 		.force = args_has(args, "force"),

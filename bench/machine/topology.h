@@ -6,10 +6,15 @@
 
 #include "msr/base/error.h"
 
+#define TOPOLOGY_MAX_CPUS  8192 /* Linux's limits on x86 */
+#define TOPOLOGY_MAX_NODES 1024
+
 struct topology_cpu {
 	unsigned id;  /* the kernel's CPU number */
 	bool allowed; /* inside the cpuset and the affinity mask that the process started with */
+	bool efficiency_core;
 	int package;
+	int die;	  /* a machine-wide index; -1 if the package is not divided into dies */
 	int core, l2, l3; /* machine-wide indexes, equal where shared; -1 without such a cache */
 	int node;	  /* its own memory node, even if that has no memory */
 	size_t l1_bytes, l2_bytes, l3_bytes; /* 0 if absent or unknown */
@@ -20,7 +25,9 @@ struct topology_node {
 	bool usable;   /* it has memory, and the cpuset allows it */
 	bool has_cpus; /* false for MCDRAM, HBM and CXL */
 	int package;   /* -1 if it belongs to none, or to several */
+	int beside;    /* the node of the CPUs that it is nearest to; -1 if there is no one such */
 	uint64_t bytes;
+	uint64_t cache_bytes; /* of faster memory that serves as a cache in front of it */
 };
 
 /* Every online CPU and node, allowed or not, in order of id. */
@@ -29,10 +36,20 @@ struct topology {
 	struct topology_node *nodes;
 	size_t cpu_count, node_count;
 	unsigned packages, threads_per_core, nodes_per_package;
+	/* The first package's CPUID, where the description gives it. */
+	char vendor[16];
+	unsigned family, model, stepping;
 };
 
-/* This machine if `synthetic` is NULL; otherwise the one that hwloc builds from that text. */
-int topology_load(struct topology *topology, const char *synthetic, struct error *err);
+/* This machine if `text` is NULL; otherwise the one in that XML or synthetic description. */
+int topology_load(struct topology *topology, const char *text, struct error *err);
+
+/* The same from a user: a file of either kind, or the synthetic description itself. */
+int topology_read(struct topology *topology, const char *source, struct error *err);
+
+/* Makes a package of each die, if no L3 and no node spans two. */
+void topology_split_dies(struct topology *topology);
+
 void topology_free(struct topology *topology);
 
 /* NULL if there is no such CPU or node. */

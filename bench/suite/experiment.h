@@ -24,6 +24,7 @@ enum home {
 	HOME_LOCAL,
 	HOME_REMOTE,	 /* a node of another package */
 	HOME_OTHER_NODE, /* another node of this package */
+	HOME_NODE,	 /* the one in `node` */
 };
 
 enum holder {
@@ -48,6 +49,7 @@ struct experiment {
 	enum kernel_kind kernel;
 	enum footprint footprint;
 	enum home home;
+	unsigned node;
 	enum holder holder;
 	enum streamers streamers;
 	bool dirty;	 /* the holder writes the lines */
@@ -83,6 +85,20 @@ struct stage {
 /* NULL, or why this machine cannot host the experiment. It needs only lab_survey(). */
 const char *stage_experiment(struct stage *stage, const struct lab *lab,
 			     const struct experiment *experiment);
+
+/* An experiment repeated on another node, under a name of its own. */
+struct further_home {
+	struct experiment experiment;
+	char name[64];
+};
+
+/*
+ * With more than two packages, nodes lie at several distances, and firmware's table of them may be
+ * flat or wrong. So a chase of remote memory is repeated on every further remote node. False past
+ * the last.
+ */
+bool stage_further_home(struct further_home *further, const struct lab *lab,
+			const struct experiment *experiment, size_t index);
 
 /* Another holder or a smaller set, after the clock has refuted this one. False if none is left. */
 bool stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment);

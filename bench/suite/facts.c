@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "bench/suite/experiment.h"
 #include "msr/base/text.h"
 
 #define CPU_SYSFS "/sys/devices/system/cpu"
@@ -79,4 +80,38 @@ void facts_describe(json_t *facts, const struct machine *machine, const struct c
 	json_object_update_new(facts, describe_topology(&machine->topology,
 							topology_cpu(&machine->topology, cpu)));
 	json_object_update_new(facts, describe_host(machine->simulated, cpu));
+}
+
+void facts_note_memory(const struct lab *lab)
+{
+	static const struct experiment on_other_node = { "", .home = HOME_OTHER_NODE };
+	const struct topology *topology = &lab->machine.topology;
+	char cached[6 * TOPOLOGY_MAX_NODES] = "", untested[sizeof(cached)] = "", id[16];
+	struct stage stage;
+	bool other_node = !stage_experiment(&stage, lab, &on_other_node);
+
+	for (const struct topology_node *node = topology->nodes;
+	     node < topology->nodes + topology->node_count; node++) {
+		snprintf(id, sizeof(id), "%u", node->id);
+		if (node->cache_bytes)
+			text_join(cached, sizeof(cached), ", ", id);
+		if (!node->has_cpus && node->bytes && !(other_node && stage.node == node->id))
+			text_join(untested, sizeof(untested), ", ", id);
+	}
+	if (lab->mcdram && strcmp(lab->mcdram, "flat") != 0)
+		record_add_note(lab->record,
+				"MCDRAM is in %s mode: it is a cache in front of DDR, and either "
+				"may serve a local line.",
+				lab->mcdram);
+	else if (*cached)
+		record_add_note(
+			lab->record,
+			"This machine is in memory mode: DRAM or HBM is a cache in front of "
+			"slower memory, and either may serve a line of node %s.",
+			cached);
+	if (*untested)
+		record_add_note(lab->record, "Memory without CPUs (%s) is untested: node %s.",
+				lab->mcdram ? "further MCDRAM"
+					    : "HBM, CXL, persistent or a device's",
+				untested);
 }

@@ -2,6 +2,7 @@
 #include "bench/suite/lab.h"
 
 #include <sched.h>
+#include <string.h>
 
 #include "bench/suite/experiment.h"
 #include "bench/suite/facts.h"
@@ -10,22 +11,30 @@ static int open_machine(struct lab *lab, struct error *err)
 {
 	const struct lab_options *options = &lab->options;
 
+	if (options->simulate && options->topology)
+		return error_set(err, ERROR_USAGE, "leave one out",
+				 "--topology and --simulate each name a machine");
 	if (options->simulate)
 		return machine_open_simulated(&lab->machine, options->simulate, options->faults,
 					      options->fault_count, options->seed, err);
 	if (options->fault_count)
 		return error_set(err, ERROR_USAGE, "add --simulate MACHINE",
 				 "--fault applies only to a simulated machine");
+	if (options->topology)
+		return topology_read(&lab->machine.topology, options->topology, err);
 	return machine_open_native(&lab->machine, err);
 }
 
-/* The best reader can host the most experiments, away from the interrupts that CPU 0 takes. */
+/*
+ * The best reader is a performance core, which the profiles describe. It can host the most
+ * experiments, away from the interrupts that CPU 0 takes.
+ */
 static int merit(const struct topology *topology, const struct topology_cpu *cpu)
 {
 	const struct topology_node *node = topology_node(topology, cpu->node);
 
-	return 4 * (node && node->usable) + 2 * (stage_find_peer(topology, cpu) != NULL) +
-	       (cpu->core != topology->cpus[0].core);
+	return 8 * !cpu->efficiency_core + 4 * (node && node->usable) +
+	       2 * (stage_find_peer(topology, cpu) != NULL) + (cpu->core != topology->cpus[0].core);
 }
 
 static int choose_reader(struct lab *lab, struct error *err)
@@ -47,7 +56,8 @@ static int choose_reader(struct lab *lab, struct error *err)
 		}
 	}
 	if (!lab->reader)
-		return error_set(err, ERROR_UNAVAILABLE, "widen the cpuset", "no CPU is allowed");
+		return error_set(err, lab->options.topology ? ERROR_USAGE : ERROR_UNAVAILABLE,
+				 "widen the cpuset", "no CPU is allowed");
 	return 0;
 }
 
@@ -96,6 +106,38 @@ static int choose_profiles(struct lab *lab, const struct cpu_id *id, struct erro
 		lab->actual = lab->profile;
 	}
 	return 0;
+}
+
+/* Another machine has the CPU that --profile names, or else the one in its description. */
+static int assume_cpu(struct lab *lab, struct cpu_id *id, struct error *err)
+{
+	const struct topology *topology = &lab->machine.topology;
+	struct error unknown_cpu;
+
+	*id = (struct cpu_id){ .family = topology->family,
+			       .model = topology->model,
+			       .stepping = topology->stepping };
+	if (strcmp(topology->vendor, "GenuineIntel") == 0)
+		id->vendor = VENDOR_INTEL;
+	if (strcmp(topology->vendor, "AuthenticAMD") == 0)
+		id->vendor = VENDOR_AMD;
+	if (lab->options.profile) {
+		if (profile_load(&lab->profile, lab->options.profile, err) < 0)
+			return -1;
+		*id = lab->profile->cpu;
+		id->vendor = lab->profile->family->vendor;
+	} else if (profile_for_cpu(&lab->profile, id, &unknown_cpu) < 0) {
+		lab->profile = NULL;
+	}
+	lab->actual = lab->profile;
+	return 0;
+}
+
+static int identify(struct lab *lab, struct cpu_id *id, struct error *err)
+{
+	if (lab->options.topology)
+		return assume_cpu(lab, id, err);
+	return identify_reader(lab, id, err) < 0 ? -1 : choose_profiles(lab, id, err);
 }
 
 /*
@@ -164,11 +206,15 @@ int lab_survey(struct lab *lab, const struct lab_options *options, const char *c
 	if (!lab->record)
 		return error_no_memory(err);
 	if (open_machine(lab, err) < 0 || choose_reader(lab, err) < 0 ||
-	    identify_reader(lab, &id, err) < 0 || choose_profiles(lab, &id, err) < 0)
+	    identify(lab, &id, err) < 0)
 		return -1;
+	/* Cascade Lake-AP's dies are joined like sockets, and count so. AMD's are only CCDs. */
+	if (id.vendor == VENDOR_INTEL)
+		topology_split_dies(&lab->machine.topology);
 	pmu_init(&lab->pmu, &id, choose_family(lab));
 	lab->mcdram = mcdram_mode(lab);
-	start_record(lab);
+	if (!options->topology)
+		start_record(lab);
 	return 0;
 }
 

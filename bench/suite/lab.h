@@ -19,6 +19,7 @@ enum backend {
 
 struct lab_options {
 	const char *simulate; /* NULL for this machine */
+	const char *topology; /* of another machine, which can be planned for but runs nothing */
 	const char *faults[MAX_FAULTS];
 	size_t fault_count;
 	const char *profile; /* NULL for the CPU's own */

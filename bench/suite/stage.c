@@ -1,4 +1,6 @@
 /* Casting an experiment on a topology: which CPUs, which node, how large a set. */
+#include <stdio.h>
+
 #include "bench/suite/experiment.h"
 #include "bench/suite/outcomes.h"
 
@@ -64,12 +66,16 @@ const struct topology_node *stage_nearest_node(const struct lab *lab)
 static const char *choose_home(struct stage *stage, const struct lab *lab, enum home home)
 {
 	const struct topology *topology = &lab->machine.topology;
+	const struct topology_node *best = NULL;
 
-	for (size_t i = 0; i < topology->node_count; i++) {
-		if (suits(lab, home, &topology->nodes[i])) {
-			stage->node = topology->nodes[i].id;
-			return NULL;
-		}
+	/* The first, but each cluster has MCDRAM of its own. */
+	for (const struct topology_node *node = topology->nodes;
+	     node < topology->nodes + topology->node_count; node++)
+		if (suits(lab, home, node) && (!best || node->beside == lab->reader->node))
+			best = node;
+	if (best) {
+		stage->node = best->id;
+		return NULL;
 	}
 	if (home == HOME_LOCAL)
 		return "this CPU's node has no memory that the cpuset allows";
@@ -103,7 +109,8 @@ static int holder_merit(const struct lab *lab, enum holder holder, const struct 
 		return 0;
 	if (holder == HOLDER_PEER)
 		return is_peer(reader, cpu);
-	/* The lines stay on the reader's node. A holder there too suits each of AMD's definitions. */
+	/* The lines stay on the reader's node. A holder there too suits each of AMD's definitions.
+	 */
 	if (holder == HOLDER_NEAR)
 		return is_near(reader, cpu) ? 1 + (cpu->node == reader->node) : 0;
 	return cpu->package != reader->package &&
@@ -161,6 +168,10 @@ static const char *choose_cast(struct stage *stage, const struct lab *lab,
 			stage_find_peer(&lab->machine.topology, holder)->id;
 	if (homes_with_holder(lab, experiment->holder)) {
 		stage->node = holder->node;
+		return NULL;
+	}
+	if (experiment->home == HOME_NODE) {
+		stage->node = experiment->node;
 		return NULL;
 	}
 	/* A line that hits in this L3, or before it, may have any home. */
@@ -307,6 +318,31 @@ const char *stage_experiment(struct stage *stage, const struct lab *lab,
 {
 	return stage_with(stage, lab, experiment,
 			  experiment->holder ? find_holder(lab, experiment->holder, NULL) : NULL);
+}
+
+bool stage_further_home(struct further_home *further, const struct lab *lab,
+			const struct experiment *experiment, size_t index)
+{
+	const struct topology *topology = &lab->machine.topology;
+	size_t found = 0;
+
+	if (topology->packages <= 2 || experiment->home != HOME_REMOTE ||
+	    experiment->kernel != KERNEL_CHASE || experiment->holder)
+		return false;
+	for (const struct topology_node *node = topology->nodes;
+	     node < topology->nodes + topology->node_count; node++) {
+		/* The experiment itself has the first. */
+		if (!suits(lab, HOME_REMOTE, node) || found++ <= index)
+			continue;
+		snprintf(further->name, sizeof(further->name), "%s-node%u", experiment->name,
+			 node->id);
+		further->experiment = *experiment;
+		further->experiment.name = further->name;
+		further->experiment.home = HOME_NODE;
+		further->experiment.node = node->id;
+		return true;
+	}
+	return false;
 }
 
 size_t stage_just_past_l2(const struct topology_cpu *cpu)
