@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "bench/cli/measure_args.h"
+#include "bench/record/anonymous.h"
 #include "bench/record/load.h"
 #include "bench/verdict/fleet.h"
 
@@ -15,6 +16,12 @@ static int read_digests(struct digest *digests, const struct args *args, json_t 
 {
 	for (size_t i = 0; i < args->operand_count; i++) {
 		json_t *record = record_load(args->operands[i], err);
+
+		/* Only the record itself knows which host its facts may name. */
+		if (args_has(args, "anonymous") &&
+		    json_object_get(json_object_get(record, "machine"), "host"))
+			record_anonymise(record);
+
 		int status = record ? digest_record(&digests[i], record, args->operands[i], names,
 						    i ? digests : NULL, err)
 				    : -1;

@@ -41,6 +41,11 @@ run 0 report named.json --anonymous --format json
 never_says secret
 json '.machine.kernel == "6.1.0-HOST"'
 
+jq '.machine += {host: "secret4", kernel: "6.2.0-secret4"}' secret3.json >renamed.json
+run 0 compare named.json renamed.json --anonymous
+says '6.1.0-HOST 6.2.0-HOST'
+never_says secret
+
 # A host may be called anything.
 for host in pass local run westmere-ep; do
 	jq --arg host $host '.machine.host = $host' secret3.json >named.json

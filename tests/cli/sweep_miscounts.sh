@@ -31,6 +31,12 @@ profile first.json '.lost | has("rfo.any_miss") and (has("read.any_miss") | not)
 run 1 sweep --simulate westmere-ep --profile nehalem --emit-profile first.json
 profile first.json '(has("lost") | not) and .events["load.local_dram+remote_fwd"].umask == "0x08"'
 
+# A chase that the clock refutes blames no bit, and costs the profile no role.
+run 0 sweep --simulate haswell-ep --fault small-l3:0.001 --emit-profile first.json --format json
+json '.findings | any(.experiment == "chase-llc" and .cause == "staging")'
+json '[.bits[].shares | has("chase-llc")] | unique == [false]'
+profile first.json 'has("lost") | not'
+
 for backend in msr perf; do
 	for event in 0xb7,0x01 0xbb,0x01 0x2e,0x41 0xd1,0x20; do
 		for factor in 0.8 1.2; do
