@@ -49,6 +49,15 @@ static bool is_noisy(const struct claims *claims)
 	       anchor->value - anchor->lowest > SHARE_SILENT * claims->lines;
 }
 
+/* Lines that something pushed out of the caches would lend a hit's name to the bits for memory. */
+static bool was_evicted(const struct claims *claims, uint32_t possible)
+{
+	const struct claim *anchor = claims_find(claims, ROLE_LLC_MISSES);
+
+	return anchor && !claims->prefetching && !(possible & SOURCE_ANY_MISS) &&
+	       anchor->value >= SHARE_SOME * claims->lines;
+}
+
 /* Memory interleaved over sockets, or behind MCDRAM, would lend its name to the wrong bits. */
 static bool mixes_memories(const json_t *record, const struct claims *claims, uint32_t possible)
 {
@@ -76,6 +85,12 @@ static bool examine(json_t *record, json_t *entry)
 			"the lines came from %s, as on a healthy CPU they may, so nothing is "
 			"inferred from it.",
 			sources_words(possible, text, sizeof(text)));
+		return false;
+	}
+	if (was_evicted(&claims, possible)) {
+		record_add_finding(record, name, RESULT_SKIP, CAUSE_NOISE,
+				   "many of the lines that were to hit a cache missed the L3; stop "
+				   "whatever else fills it.");
 		return false;
 	}
 	if (is_noisy(&claims)) {

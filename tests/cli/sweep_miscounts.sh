@@ -32,10 +32,14 @@ run 1 sweep --simulate westmere-ep --profile nehalem --emit-profile first.json
 profile first.json '(has("lost") | not) and .events["load.local_dram+remote_fwd"].umask == "0x08"'
 
 # A chase that the clock refutes blames no bit, and costs the profile no role.
-run 0 sweep --simulate haswell-ep --fault small-l3:0.001 --emit-profile first.json --format json
+run 0 sweep --simulate haswell-ep --fault small-l3:0.01 --emit-profile first.json --format json
 json '.findings | any(.experiment == "chase-llc" and .cause == "staging")'
 json '[.bits[].shares | has("chase-llc")] | unique == [false]'
 profile first.json 'has("lost") | not'
+
+# With no L3 to speak of the clock can tell nothing, but LLC_MISSES shows that the hits were none.
+"$PMUAUDIT" sweep --simulate haswell-ep --fault small-l3:0.001 --format json >"$OUT"
+json '.bits[] | select(.bit == 22) | .observed | index("llc_hit_plain") == null'
 
 for backend in msr perf; do
 	for event in 0xb7,0x01 0xbb,0x01 0x2e,0x41 0xd1,0x20; do
