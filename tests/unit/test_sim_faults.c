@@ -332,7 +332,7 @@ static void an_observer_sees_the_truth_beside_each_count(void **state)
 		const uint64_t counts[] = { rig_count(0), rig_count(1), rig_perf_count(channel) };
 
 		assert_int_equal(seen.count, 3);
-		for (size_t j = 0; j < seen.count; j++) {
+		for (size_t j = 0; j < ARRAY_SIZE(counts); j++) {
 			assert_int_equal(seen.list[j].accesses, N);
 			assert_int_equal(seen.list[j].counted, counts[j]);
 			assert_true(seen.list[j].truth > 0);

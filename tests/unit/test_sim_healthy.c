@@ -1,5 +1,6 @@
 /* What a healthy machine does whatever the seed: firmware, the kernel, neighbours and the clock. */
 #include <errno.h>
+#include <math.h>
 
 #include "tests/unit/support_sim.h"
 #include "tests/unit/unit.h"
@@ -28,7 +29,7 @@ static unsigned chase_ns(uint64_t base, size_t lines)
 	double start = sim_clock_ns(rig_sim, 0);
 
 	rig_run(0, SIM_CHASE, base, lines, 2 * LINE_BYTES);
-	return (sim_clock_ns(rig_sim, 0) - start) / lines + 0.5;
+	return lround((sim_clock_ns(rig_sim, 0) - start) / lines);
 }
 
 static void firmware_leaves_two_fixed_counters_running(void **state)
