@@ -17,6 +17,9 @@ enum {
 	SPR = 1 << 6,
 	GNR = 1 << 7,
 	ZEN = 1 << 8,
+	IVT = 1 << 9,
+	HSX = 1 << 10, /* and Broadwell's servers */
+	KNL = 1 << 11,
 };
 
 /* Models of Intel's family 6. */
@@ -26,6 +29,9 @@ static const struct {
 } groups[] = {
 	{ CORE2, { 0x0f, 0x16, 0x17, 0x1d } },
 	{ NEHALEM, { 0x1a, 0x1e, 0x1f, 0x25, 0x2c } },
+	{ IVT, { 0x3e } },
+	{ HSX, { 0x3f, 0x4f, 0x56 } },
+	{ KNL, { 0x57, 0x85 } },
 	{ SKX, { 0x55 } },
 	{ ICX, { 0x6a, 0x6c } },
 	{ SPR, { 0x8f, 0xcf } },
@@ -41,7 +47,31 @@ static const struct {
 #define INTERRUPT BIT(20)
 #define ENABLE	  BIT(22)
 
-#define SELECT(fields) .bits = EVENT | ENABLE | (fields), .theirs = INTERRUPT, .enable = ENABLE
+#define SELECT(fields)	       .bits = EVENT | ENABLE | (fields), .theirs = INTERRUPT, .enable = ENABLE
+#define THAW(freeze, unfreeze) .bits = BIT(freeze) | BIT(unfreeze), .undo = BIT(freeze)
+
+/*
+ * Linux clears only the enable bit of an event that it stops. The rest stays: pin control, the TSX
+ * filters and later extensions. The adaptive-PEBS bits, which we keep, need no mask.
+ */
+#define LEFT_IN_SELECT                                                                             \
+	(INTERRUPT | BIT(19) | MSR_BITS(33, 32) | MSR_BITS(36, 35) | MSR_BITS(47, 40))
+
+uint64_t fixed_fields_shared(uint64_t control)
+{
+	uint64_t shared = 0;
+
+	for (unsigned shift = 0; shift < 32; shift += 4)
+		if (control >> shift & 0x3 && !(control >> shift & 0x8))
+			shared |= control & UINT64_C(0xf) << shift;
+	return shared;
+}
+
+/* Those that are not shared are stopped by their own fields. */
+static uint64_t fixed_enables(uint64_t control)
+{
+	return control & MSR_BITS(48, 32);
+}
 
 /* clang-format off */
 #define ICX_CHAS(base, n)                                                                          \
@@ -53,22 +83,26 @@ static const struct {
 static const struct allowed rows[] = {
 	{ "IA32_PMC", INTEL, REG_COUNT, 0xc1, { 8, 1 }, .bits = COUNT_BITS, .alias = 0x4c1 },
 	{ "IA32_A_PMC", INTEL, REG_ALIAS, 0x4c1, { 8, 1 }, .bits = COUNT_BITS },
-	{ "IA32_PERFEVTSEL", INTEL, REG_SELECT, 0x186, { 8, 1 }, SELECT(RINGS | BIT(21)) },
+	{ "IA32_PERFEVTSEL", INTEL, REG_SELECT, 0x186, { 8, 1 },
+	  .bits = EVENT | ENABLE | RINGS | BIT(21), .theirs = LEFT_IN_SELECT, .enable = ENABLE },
 	{ "IA32_PERFEVTSEL", INTEL, REG_READ_ONLY, 0x18e, .registers = { 2, 1 } },
 	{ "IA32_FIXED_CTR0", INTEL, REG_COUNT, 0x309, .bits = COUNT_BITS },
 	{ "IA32_FIXED_CTR_CTRL", INTEL, REG_SELECT, 0x38d,
-	  .bits = 0x3, .theirs = 0xffff, .enable = 0x33333333 },
+	  .bits = 0x3, .theirs = UINT32_MAX, .enable = 0x33333333,
+	  .shared = fixed_fields_shared },
 	{ "IA32_PERF_GLOBAL_CTRL", INTEL, REG_GATE, 0x38f,
-	  .bits = MSR_BITS(7, 0) | BIT(32), .theirs = MSR_BITS(9, 8) | MSR_BITS(38, 33) | BIT(48) },
+	  .bits = MSR_BITS(7, 0) | BIT(32), .theirs = MSR_BITS(9, 8) | MSR_BITS(38, 33) | BIT(48),
+	  .shared = fixed_enables },
 	{ "IA32_PERF_GLOBAL_OVF_CTRL", INTEL, REG_ACTION, 0x390,
 	  .bits = MSR_BITS(7, 0) | BIT(32) | BIT(59) },
-	{ "IA32_PEBS_ENABLE", INTEL, REG_SELECT, 0x3f1, .theirs = MSR_BITS(3, 0), .enable = ALL },
+	{ "IA32_PEBS_ENABLE", INTEL, REG_SELECT, 0x3f1,
+	  .theirs = MSR_BITS(9, 0) | MSR_BITS(38, 32) | BIT(63), .enable = ALL },
 	{ "IA32_PERF_GLOBAL_STATUS", INTEL, REG_READ_ONLY, .first = 0x38e },
 	{ "IA32_PERF_CAPABILITIES", INTEL, REG_READ_ONLY, .first = IA32_PERF_CAPABILITIES },
 
 	{ "IA32_MISC_ENABLE", CORE2, REG_SETTING, 0x1a0,
 	  .bits = BIT(9) | BIT(19) | BIT(37) | BIT(39) },
-	{ "MSR_MISC_FEATURE_CONTROL", AFTER_CORE2, REG_SETTING, 0x1a4, .bits = 0x2f },
+	{ "MSR_MISC_FEATURE_CONTROL", AFTER_CORE2, REG_SETTING, 0x1a4, .bits = 0xff },
 	{ "MSR_OFFCORE_RSP", AFTER_CORE2, REG_MASK, 0x1a6, { 2, 1 }, .bits = MSR_BITS(38, 0) },
 	{ "MSR_SMI_COUNT", AFTER_CORE2, REG_READ_ONLY, .first = 0x34 },
 
@@ -78,6 +112,10 @@ static const struct allowed rows[] = {
 	{ "MSR_UNCORE_FIXED_CTR_CTRL", NEHALEM, REG_READ_ONLY, .first = 0x395 },
 	{ "MSR_UNCORE_PMC", NEHALEM, REG_READ_ONLY, 0x3b0, .registers = { 8, 1 } },
 	{ "MSR_UNCORE_PERFEVTSEL", NEHALEM, REG_SELECT, 0x3c0, { 8, 1 }, SELECT(0) },
+
+	{ "U_MSR_PMON_GLOBAL_CTL", IVT, REG_THAW, 0xc00, THAW(31, 29) },
+	{ "U_MSR_PMON_GLOBAL_CTL", HSX, REG_THAW, 0x700, THAW(31, 29) },
+	{ "U_MSR_PMON_GLOBAL_CTL", KNL | SKX | ICX, REG_THAW, 0x700, THAW(63, 61) },
 
 	/* Of a box control only the freeze bit: its reset bits would wipe what is not journaled. */
 	{ "U_MSR_PMON_GLOBAL_CONFIG", SKX | ICX, REG_READ_ONLY, .first = 0x702 },
@@ -171,24 +209,29 @@ const struct allowed *allowlist_find(unsigned cpus, uint32_t reg)
 	return NULL;
 }
 
-bool allowed_stops_at_zero(const struct allowed *row)
+bool allowed_is_switch(const struct allowed *row)
 {
 	return row->kind == REG_SELECT || row->kind == REG_GATE;
 }
 
-static bool is_shared(const struct allowed *row)
+uint64_t allowed_shared_bits(const struct allowed *row, uint64_t found)
 {
-	return row->kind == REG_SETTING || row->kind == REG_FREEZE;
+	return row->shared ? row->shared(found) : 0;
+}
+
+static bool is_setting(const struct allowed *row)
+{
+	return row->kind == REG_SETTING || row->kind == REG_FREEZE || row->kind == REG_THAW;
 }
 
 uint64_t allowed_own_bits(const struct allowed *row)
 {
-	return is_shared(row) ? row->bits : ALL;
+	return is_setting(row) ? row->bits : ALL;
 }
 
 uint64_t allowed_violations(const struct allowed *row, uint64_t found, uint64_t value)
 {
-	return (is_shared(row) ? value ^ found : value & ~found) & ~row->bits;
+	return (is_setting(row) ? value ^ found : value & ~found) & ~row->bits;
 }
 
 uint64_t allowed_write_mask(const struct allowed *row)

@@ -261,8 +261,9 @@ bool journal_explains(const struct journal *journal, const struct journal_entry 
 		      uint64_t now)
 {
 	uint64_t mine = allowed_own_bits(entry->row);
+	uint64_t stopped = now & allowed_shared_bits(entry->row, entry->found);
 	uint64_t values[] = { entry->found, entry->wrote[0], entry->wrote[1],
-			      allowed_stops_at_zero(entry->row) ? 0 : entry->found };
+			      allowed_is_switch(entry->row) ? stopped : entry->found };
 
 	/* Under msr-safe, a bit that is still as it was found may be one that it held back. */
 	if (journal->masked)

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "msr/base/memory.h"
 #include "msr/base/text.h"
 
 static long or_errno(long result)
@@ -45,6 +46,8 @@ static void kernel_each_pmu(void *self, void (*visit)(void *, const char *), voi
 	struct dirent **entries = NULL;
 	int count = scandir(self, &entries, NULL, versionsort);
 
+	if (count < 0 && errno == ENOMEM)
+		must_have(NULL);
 	for (int i = 0; i < count; i++) {
 		if (entries[i]->d_name[0] != '.')
 			visit(context, entries[i]->d_name);

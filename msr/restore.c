@@ -35,11 +35,17 @@ static bool is_data(const struct allowed *row)
 	return row->kind == REG_COUNT || row->kind == REG_MASK;
 }
 
+/* The enable bits of the counters that we may have taken. */
+static uint64_t taken_enables(const struct journal_entry *entry)
+{
+	return entry->row->enable & ~allowed_shared_bits(entry->row, entry->found);
+}
+
 static bool is_taken(const struct restorer *self, const struct journal_entry *entry, uint64_t now)
 {
 	bool cpu_taken = self->cpus[entry->cpu] & CPU_TAKEN;
 
-	if (is_data(entry->row) || entry->row->kind == REG_FREEZE)
+	if (is_data(entry->row) || entry->row->kind == REG_FREEZE || entry->row->kind == REG_THAW)
 		return cpu_taken;
 	if (!self->stale || journal_explains(self->journal, entry, now))
 		return false;
@@ -52,7 +58,7 @@ static void find_owners(struct restorer *self, struct journal_entry *entry)
 {
 	uint64_t now;
 
-	if (entry->found & entry->row->enable)
+	if (entry->found & taken_enables(entry))
 		self->cpus[entry->cpu] |= CPU_HAD_OWNER;
 	if (self->stale && entry->row->kind == REG_SELECT &&
 	    get(self, entry->cpu, entry->reg, &now) == 0 && is_taken(self, entry, now))
@@ -63,12 +69,13 @@ static void find_owners(struct restorer *self, struct journal_entry *entry)
 static void stop(struct restorer *self, struct journal_entry *entry)
 {
 	bool shared = entry->row->kind == REG_GATE && self->cpus[entry->cpu] & CPU_TAKEN;
-	uint64_t now;
+	uint64_t now, kept = allowed_shared_bits(entry->row, entry->found);
 
-	if (!allowed_stops_at_zero(entry->row) || shared ||
-	    get(self, entry->cpu, entry->reg, &now) < 0 || now == 0 || is_taken(self, entry, now))
+	if (!allowed_is_switch(entry->row) || shared ||
+	    get(self, entry->cpu, entry->reg, &now) < 0 || !(now & ~kept) ||
+	    is_taken(self, entry, now))
 		return;
-	if (put(self, entry->cpu, entry->reg, 0) == 0 && entry->found == 0)
+	if (put(self, entry->cpu, entry->reg, now & kept) == 0 && entry->found == (now & kept))
 		self->tally->changed++; /* that was all it needed */
 }
 
@@ -79,7 +86,7 @@ static uint64_t wanted_value(const struct restorer *self, const struct journal_e
 	uint64_t wanted = (now & ~mine) | (entry->found & mine);
 
 	/* Better a stopped counter than one that runs on with our count or our mask. */
-	return self->cpus[entry->cpu] & CPU_WRONG_DATA ? wanted & ~entry->row->enable : wanted;
+	return self->cpus[entry->cpu] & CPU_WRONG_DATA ? wanted & ~taken_enables(entry) : wanted;
 }
 
 static int read_back(struct restorer *self, const struct journal_entry *entry, uint64_t wanted)
@@ -109,12 +116,17 @@ static int write_back(struct restorer *self, const struct journal_entry *entry, 
 	uint32_t reg = entry->full_width ? row->alias + (entry->reg - row->first) : entry->reg;
 	uint64_t wanted = wanted_value(self, entry, now);
 
-	if (now == wanted)
+	if (now == wanted && row->kind != REG_THAW)
 		return 0;
-	if (put(self, entry->cpu, reg, wanted) < 0 || read_back(self, entry, wanted) < 0)
-		return -1;
-	self->tally->changed++;
-	return 0;
+	for (int tries = row->kind == REG_GATE ? GATE_TRIES : 1; tries > 0; tries--) {
+		if (put(self, entry->cpu, reg, wanted) < 0)
+			return -1;
+		if (row->kind == REG_THAW || read_back(self, entry, wanted) == 0) {
+			self->tally->changed++;
+			return 0;
+		}
+	}
+	return -1;
 }
 
 static void fail(struct restorer *self, const struct journal_entry *entry)

@@ -136,6 +136,17 @@ int msr_read(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t *
 	return session->ended ? explain_ended(err) : status;
 }
 
+int msr_read_found(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t *value,
+		   struct error *err)
+{
+	const struct journal_entry *entry = journal_find(&session->journal, cpu, reg);
+
+	if (!entry)
+		return msr_read(session, cpu, reg, value, err);
+	*value = entry->found;
+	return 0;
+}
+
 /* msr-safe may hide an alias that the CPU has. */
 static bool has_alias(struct msr_session *self, const struct journal_entry *entry)
 {
@@ -157,6 +168,8 @@ static struct journal_entry *remember(struct msr_session *self, const struct all
 
 	if (msr_read(self, cpu, reg, &entry.found, err) < 0)
 		return NULL;
+	if (row->kind == REG_THAW)
+		entry.found = (entry.found & ~row->bits) | row->undo;
 	entry.wrote[0] = entry.wrote[1] = entry.found;
 	entry.full_width = has_alias(self, &entry);
 	return journal_add(&self->journal, &entry, err);
@@ -262,6 +275,19 @@ int msr_write_checked(struct msr_session *session, unsigned cpu, uint32_t reg, u
 		      struct error *err)
 {
 	return write_guarded(write_and_check, session, cpu, reg, value, err);
+}
+
+void msr_leave_as_is(struct msr_session *session, unsigned cpu, uint32_t reg)
+{
+	sigset_t mask;
+
+	enter(&mask);
+
+	struct journal_entry *entry = journal_find(&session->journal, cpu, reg);
+
+	if (entry && !session->ended)
+		journal_mark_restored(&session->journal, entry);
+	leave(&mask);
 }
 
 static int pause_watchdog(struct msr_session *self, struct error *err)

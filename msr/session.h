@@ -29,6 +29,10 @@ const struct msr *msr_session_device(const struct msr_session *session);
 int msr_read(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t *value,
 	     struct error *err);
 
+/* What the register held before this session first wrote it. */
+int msr_read_found(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t *value,
+		   struct error *err);
+
 /* Cheap once the register is in the journal: it starts and stops every measured window. */
 int msr_write(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t value,
 	      struct error *err);
@@ -36,6 +40,9 @@ int msr_write(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t 
 /* msr_write(), then a read: ERROR_WRITE_IGNORED if the register holds anything else. */
 int msr_write_checked(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t value,
 		      struct error *err);
+
+/* For a thaw that found nothing frozen: the register is not put back, since that would freeze. */
+void msr_leave_as_is(struct msr_session *session, unsigned cpu, uint32_t reg);
 
 /*
  * Switches the NMI watchdog off until the session ends. Call it before the first write. Returns 1

@@ -32,6 +32,9 @@ struct pmu_pass {
 	size_t count;
 };
 
+/* The counters of this PMU that `event` can be given. */
+uint32_t pmu_counters_for(const struct pmu *pmu, const struct pmu_event *event);
+
 /* ERROR_USAGE, with the reason, if no pass on this PMU could hold the event. */
 int pmu_check_event(const struct pmu *pmu, const struct pmu_event *event, struct error *err);
 
@@ -52,7 +55,7 @@ enum disturbance {
 struct pmu_reading {
 	uint64_t values[MAX_COUNTERS]; /* by slot, since program() */
 	bool has_instructions;
-	uint64_t instructions; /* user mode, from fixed counter 0 */
+	uint64_t instructions; /* from fixed counter 0, which never stops if it is shared */
 	enum disturbance disturbance;
 	char detail[128]; /* what happened, if disturbed */
 };
@@ -76,7 +79,8 @@ struct counters {
 
 /*
  * ERROR_COUNTERS_TAKEN, naming the register and its likely owner, if a counter of `cpu` is in use.
- * Reads only, so it takes the device: see msr_session_device().
+ * A fixed counter that runs without an interrupt is shared instead. Reads only, so it takes the
+ * device: see msr_session_device().
  */
 int counters_check_free(const struct msr *device, const struct pmu *pmu, unsigned cpu,
 			struct error *err);

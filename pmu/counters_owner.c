@@ -48,10 +48,9 @@ static int check_fixed(const struct msr *device, const struct pmu *pmu, unsigned
 		return -1;
 	/* Every field, since from version 5 there may be more counters than CPUID's count. */
 	for (unsigned j = 0; j < 8; j++)
-		if (value & FIXED_CTRL_RINGS(j))
-			return report_busy(
-				cpu, "IA32_FIXED_CTR_CTRL", IA32_FIXED_CTR_CTRL, value,
-				likely_owner(pmu, value & FIXED_CTRL_PMI(j), j == CYCLES), err);
+		if (value & ~fixed_fields_shared(value) & FIXED_CTRL_RINGS(j))
+			return report_busy(cpu, "IA32_FIXED_CTR_CTRL", IA32_FIXED_CTR_CTRL, value,
+					   likely_owner(pmu, true, j == CYCLES), err);
 	return 0;
 }
 

@@ -13,7 +13,8 @@ struct perf_group {
 	struct pmu pmu;
 	pid_t pid; /* as for perf_event_open */
 	int cpu;
-	int fds[MAX_COUNTERS]; /* the first is the leader */
+	int fds[MAX_COUNTERS];	    /* the first is the leader */
+	size_t slots[MAX_COUNTERS]; /* the slot of the pass that each counts */
 	size_t count;
 	bool lost; /* it went without counters for some time since program() */
 };
@@ -90,29 +91,51 @@ static void close_events(struct perf_group *group)
 		group->perf.ops->close(group->perf.self, group->fds[--group->count]);
 }
 
+/*
+ * Linux gives the events that it takes to be unconstrained the lowest free counters, in the order
+ * of the group. It does not know every constraint, so the events with the fewest choices go first.
+ */
+static void order_slots(struct perf_group *group, const struct pmu_pass *pass)
+{
+	size_t next = 0;
+
+	for (int choices = 0; choices <= MAX_COUNTERS; choices++)
+		for (size_t i = 0; i < pass->count; i++)
+			if (__builtin_popcount(
+				    pmu_counters_for(&group->pmu, pass->slots[i].event)) == choices)
+				group->slots[next++] = i;
+}
+
+static bool is_inherited(const struct perf_group *group)
+{
+	return group->pid > 0;
+}
+
 static int group_program(void *self, const struct pmu_pass *pass, struct error *err)
 {
 	struct perf_group *group = self;
 
 	close_events(group);
 	group->lost = false;
+	order_slots(group, pass);
 	for (size_t i = 0; i < pass->count; i++) {
+		const struct pmu_slot *slot = &pass->slots[group->slots[i]];
 		struct perf_event_attr attr;
 
-		perf_describe_slot(&attr, &group->perf, &group->pmu, &pass->slots[i]);
+		perf_describe_slot(&attr, &group->perf, &group->pmu, slot);
 		attr.disabled = i == 0;
 		/* A pinned group that a descendant loses does not show in its reading. */
-		attr.pinned = i == 0 && group->pid <= 0;
-		attr.inherit = group->pid > 0;
-		attr.enable_on_exec = i == 0 && group->pid > 0;
-		attr.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED |
-				   PERF_FORMAT_TOTAL_TIME_RUNNING;
+		attr.pinned = i == 0 && !is_inherited(group);
+		attr.inherit = is_inherited(group);
+		attr.enable_on_exec = i == 0 && is_inherited(group);
+		attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
+				   (attr.inherit ? 0 : PERF_FORMAT_GROUP);
 
 		int fd = group->perf.ops->open(group->perf.self, &attr, group->pid, group->cpu,
 					       i ? group->fds[0] : -1);
 
 		if (fd < 0)
-			return perf_explain_failure(pass->slots[i].event->name, -fd, err);
+			return perf_explain_failure(slot->event->name, -fd, err);
 		group->fds[group->count++] = fd;
 	}
 	return 0;
@@ -130,24 +153,44 @@ static int group_start(void *self, struct error *err)
 {
 	struct perf_group *group = self;
 
-	return group->pid > 0 ? 0 : tell_leader(group, PERF_EVENT_IOC_ENABLE, err);
+	return is_inherited(group) ? 0 : tell_leader(group, PERF_EVENT_IOC_ENABLE, err);
 }
 
-static int group_read(void *self, struct pmu_reading *reading, struct error *err)
+/* Fills in values[i] for fds[i]; through the leader of a PERF_FORMAT_GROUP, all of them. */
+static int read_event(struct perf_group *group, size_t i, uint64_t *values, struct error *err)
 {
-	struct perf_group *group = self;
 	struct {
-		uint64_t count, enabled, running, values[MAX_COUNTERS];
+		uint64_t value_or_count, enabled, running, values[MAX_COUNTERS];
 	} data = { 0 };
 	ssize_t length =
-		group->perf.ops->read(group->perf.self, group->fds[0], &data, sizeof(data));
+		group->perf.ops->read(group->perf.self, group->fds[i], &data, sizeof(data));
 
 	if (length < 0)
 		return perf_explain_failure("the group", -length, err);
-	*reading = (struct pmu_reading){ .disturbance = DISTURBED_NOT };
-	memcpy(reading->values, data.values, sizeof(data.values));
+	if (is_inherited(group))
+		values[i] = data.value_or_count;
+	else
+		memcpy(values, data.values, sizeof(data.values));
 	/* A pinned group that lost its counters reads as end of file. */
 	group->lost |= length == 0 || data.running < data.enabled;
+	return 0;
+}
+
+/*
+ * An inherited group is counted as one but read event by event. A read of the whole fails with
+ * ECHILD while any descendant is forking or exiting, which a parallel build may always be.
+ */
+static int group_read(void *self, struct pmu_reading *reading, struct error *err)
+{
+	struct perf_group *group = self;
+	uint64_t values[MAX_COUNTERS] = { 0 };
+
+	*reading = (struct pmu_reading){ .disturbance = DISTURBED_NOT };
+	for (size_t i = 0; i < group->count; i++) {
+		if ((i == 0 || is_inherited(group)) && read_event(group, i, values, err) < 0)
+			return -1;
+		reading->values[group->slots[i]] = values[i];
+	}
 	if (group->lost) {
 		reading->disturbance = DISTURBED_REPROGRAMMED;
 		snprintf(reading->detail, sizeof(reading->detail),
@@ -199,16 +242,29 @@ static int try_group(struct perf_group *group, const struct pmu_event *leader, s
 	return status;
 }
 
+/*
+ * Other pinned users come before us in Linux's order, and so get the lowest counters. Linux moves
+ * them for an event that needs those, unless it does not know the need.
+ */
+static void give_up_counters(struct pmu *pmu, int offered, int granted)
+{
+	if (offered > 4 && (pmu->family->linux_lacks_constraints || pmu->id.only_four_count))
+		pmu->counters &= ~(BIT(offered - granted) - 1);
+	while (__builtin_popcount(pmu->counters) > granted)
+		pmu->counters &= ~BIT(31 - __builtin_clz(pmu->counters));
+}
+
 /* The watchdog, or another pinned user, may hold some of what CPUID promises. */
 static int probe_counters(struct perf_group *group, struct pmu *pmu, struct error *err)
 {
-	int status = 0;
+	int offered = pmu->id.only_four_count ? MAX_COUNTERS : __builtin_popcount(pmu->counters);
+	int status = 0, granted = offered;
 
-	for (; pmu->counters; pmu->counters &= ~BIT(31 - __builtin_clz(pmu->counters))) {
-		status = try_group(group, filler(pmu), __builtin_popcount(pmu->counters), err);
-		if (status == 1)
-			return 0;
-	}
+	while (granted > 0 && (status = try_group(group, filler(pmu), granted, err)) != 1)
+		granted--;
+	give_up_counters(pmu, offered, granted);
+	if (pmu->counters)
+		return 0;
 	if (status < 0)
 		return -1;
 	return error_set(err, ERROR_COUNTERS_TAKEN, "stop the other perf users on this CPU",

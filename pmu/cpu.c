@@ -42,6 +42,7 @@ static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 		LLC_MISSES_MISSING = 4,
 		EFFICIENCY_CORE = 0x20,
 	};
+	static const uint8_t broadwells[] = { 0x3d, 0x47, 0x4f, 0x56 };
 	struct cpuid_leaf pmu = leaf(cpuid, 0xa);
 	uint32_t features = leaf(cpuid, 7).edx;
 
@@ -60,6 +61,8 @@ static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 	}
 	id->has_capabilities = leaf(cpuid, 1).ecx & BIT(15);
 	id->tsx_owns_pmc3 = (features & BIT(13)) && !(features & BIT(11));
+	id->only_four_count = id->counters > 4 && id->family == 6 &&
+			      memchr(broadwells, (int)id->model, sizeof(broadwells));
 }
 
 static void read_amd_pmu(struct cpu_id *id, const struct cpuid *cpuid)

@@ -24,6 +24,7 @@ struct cpu_id {
 	bool has_llc_misses;   /* the architectural event; always true on AMD */
 	bool has_capabilities; /* IA32_PERF_CAPABILITIES exists */
 	bool tsx_owns_pmc3;    /* microcode uses PMC3 unless RTM is made to abort */
+	bool only_four_count;  /* Broadwell's counters 4 to 7 stay at zero in user mode */
 	bool amd_prefetch_control, amd_l3_counters;
 };
 

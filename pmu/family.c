@@ -52,7 +52,7 @@ static const struct counter_constraint sapphire_rapids_constraints[] = {
 
 #define BIG_CORE                                                                                   \
 	.vendor = VENDOR_INTEL, .prefetch_msr = MSR_MISC_FEATURE_CONTROL, .prefetch_off = 0xf,     \
-	.prefetch_off_l1 = 0xc, .has_smi_count = true
+	.prefetch_off_l1 = 0xc
 
 #define NEHALEM_STYLE(registers)                                                                   \
 	BIG_CORE, .counters = 4, .offcore_count = (registers),                                     \
@@ -65,7 +65,8 @@ static const struct counter_constraint sapphire_rapids_constraints[] = {
 		  .request_bits = OFFCORE_REQUESTS & (valid), .supplier_and_snoop = true
 
 #define SANDY_BRIDGE_STYLE(valid, rules)                                                           \
-	SNOOP_STYLE(0xb7, 0xbb, valid), .counters = 4, .constraints = (rules)
+	SNOOP_STYLE(0xb7, 0xbb, valid), .counters = 4, .constraints = (rules),                     \
+					.linux_lacks_constraints = true
 
 static const struct pmu_family families[] = {
 	{ .name = "architectural", .vendor = VENDOR_INTEL, .counters = 2 },
@@ -99,7 +100,8 @@ static const struct pmu_family families[] = {
 	  SNOOP_STYLE(0x2a, 0x2b, 0x3fffffffff),
 	  .counters = 8,
 	  .constraints = sapphire_rapids_constraints,
-	  .prefetch_off_optional = BIT(5) }, /* the L2 "AMP" prefetcher; the bit is unverified */
+	  /* Next page and AMP; on Granite Rapids also LLC page and array of pointers. */
+	  .prefetch_off_optional = MSR_BITS(7, 4) },
 	{ .name = "knights-landing",
 	  .vendor = VENDOR_INTEL,
 	  .counters = 2,
@@ -110,8 +112,7 @@ static const struct pmu_family families[] = {
 	  .offcore_shared = true,
 	  .prefetch_msr = MSR_MISC_FEATURE_CONTROL,
 	  .prefetch_off = 0x3,
-	  .prefetch_off_l1 = 0x1,
-	  .has_smi_count = true },
+	  .prefetch_off_l1 = 0x1 },
 	/* The prefetch control exists only where CPUID says so, which Zen 2 never does. */
 	{ .name = "zen",
 	  .vendor = VENDOR_AMD,
@@ -144,7 +145,13 @@ uint32_t family_counters_for(const struct pmu_family *family, const struct pmu_e
 		if (code >= row->first && code <= row->last &&
 		    (!row->umask || row->umask & event->umask))
 			counters &= row->counters;
-	return counters;
+	return family_needs_pair(family, event) ? counters & 0x55 : counters;
+}
+
+/* Retired FLOPs can rise by more in a cycle than one counter takes. */
+bool family_needs_pair(const struct pmu_family *family, const struct pmu_event *event)
+{
+	return family->vendor == VENDOR_AMD && event->kind == EVENT_CORE && event->code == 0x003;
 }
 
 bool family_corrupts(const struct pmu_family *family, const struct pmu_event *event)

@@ -37,11 +37,11 @@ struct pmu_family {
 	uint32_t prefetch_msr;		/* 0 if there is no documented control */
 	uint64_t prefetch_off;		/* these bits disable the prefetchers */
 	uint64_t prefetch_off_l1;	/* those of them that stand for the L1's prefetchers */
-	uint64_t prefetch_off_optional; /* tried too, but the CPU may refuse it */
+	uint64_t prefetch_off_optional; /* each is tried too, but the CPU may refuse it */
 
-	bool has_smi_count;
-	bool needs_reset;      /* errata AAK100, AAP53, BD53 */
-	bool sibling_corrupts; /* errata BJ122, BV98, HSD29: across SMT siblings */
+	bool linux_lacks_constraints; /* it puts some events on counters where they stay at zero */
+	bool needs_reset;	      /* errata AAK100, AAP53, BD53 */
+	bool sibling_corrupts;	      /* errata BJ122, BV98, HSD29: across SMT siblings */
 };
 
 /* NULL past the last family, or for an unknown name. */
@@ -50,6 +50,9 @@ const struct pmu_family *family_find(const char *name);
 
 /* The general counters, of the first eight, on which `event` counts correctly. */
 uint32_t family_counters_for(const struct pmu_family *family, const struct pmu_event *event);
+
+/* Whether `event` takes an even counter and the next, which holds the merge event. */
+bool family_needs_pair(const struct pmu_family *family, const struct pmu_event *event);
 
 /* Whether `event` is one of those that corrupt the SMT sibling's counter of the same number. */
 bool family_corrupts(const struct pmu_family *family, const struct pmu_event *event);

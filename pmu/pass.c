@@ -16,6 +16,15 @@ void pmu_init(struct pmu *pmu, const struct cpu_id *id, const struct pmu_family 
 	/* Leaving it alone is simpler than changing how TSX behaves for everyone. */
 	if (id->tsx_owns_pmc3)
 		pmu->counters &= ~BIT(3);
+	if (id->only_four_count)
+		pmu->counters &= 0xf;
+}
+
+uint32_t pmu_counters_for(const struct pmu *pmu, const struct pmu_event *event)
+{
+	uint32_t counters = family_counters_for(pmu->family, event) & pmu->counters;
+
+	return family_needs_pair(pmu->family, event) ? counters & pmu->counters >> 1 : counters;
 }
 
 static unsigned offcore_choices(const struct pmu *pmu, const struct pmu_event *event)
@@ -42,20 +51,28 @@ int pmu_check_event(const struct pmu *pmu, const struct pmu_event *event, struct
 	if (event->code > 0xff && pmu->family->vendor != VENDOR_AMD)
 		return error_set(err, ERROR_USAGE, remedy, "%s has an event code wider than 8 bits",
 				 event->name);
-	if (!(family_counters_for(pmu->family, event) & pmu->counters))
+	if (!pmu_counters_for(pmu, event))
 		return error_set(err, ERROR_USAGE, remedy, "no counter that is free can count %s",
 				 event->name);
 	return 0;
 }
 
-/* Gives each item one of its choices, no two the same. There are at most eight of each. */
-static bool assign(const uint32_t *choices, size_t count, uint32_t taken, unsigned *chosen)
+/*
+ * Gives each item one of its choices, no two the same. There are at most eight of each. Item i also
+ * takes the place after its own if bit i of `pairs` is set.
+ */
+static bool assign(const uint32_t *choices, uint32_t pairs, size_t count, uint32_t taken,
+		   unsigned *chosen)
 {
 	if (count == 0)
 		return true;
 	for (uint32_t left = choices[0] & ~taken; left; left &= left - 1) {
 		chosen[0] = __builtin_ctz(left);
-		if (assign(choices + 1, count - 1, taken | BIT(chosen[0]), chosen + 1))
+
+		uint32_t places = (pairs & 1 ? 3U : 1U) << chosen[0];
+
+		if (!(places & taken) &&
+		    assign(choices + 1, pairs >> 1, count - 1, taken | places, chosen + 1))
 			return true;
 	}
 	return false;
@@ -63,7 +80,7 @@ static bool assign(const uint32_t *choices, size_t count, uint32_t taken, unsign
 
 bool pass_add(struct pmu_pass *pass, const struct pmu *pmu, const struct pmu_event *event)
 {
-	uint32_t counter_choices[MAX_COUNTERS], register_choices[MAX_COUNTERS];
+	uint32_t counter_choices[MAX_COUNTERS], register_choices[MAX_COUNTERS], pairs = 0;
 	unsigned counters[MAX_COUNTERS], registers[MAX_COUNTERS] = { 0 };
 	size_t count = pass->count + 1, offcore_count = 0;
 	struct error ignored;
@@ -76,12 +93,13 @@ bool pass_add(struct pmu_pass *pass, const struct pmu *pmu, const struct pmu_eve
 		if (pmu->corrupting_limit && count > pmu->corrupting_limit &&
 		    family_corrupts(pmu->family, each))
 			return false;
-		counter_choices[i] = family_counters_for(pmu->family, each) & pmu->counters;
+		counter_choices[i] = pmu_counters_for(pmu, each);
+		pairs |= family_needs_pair(pmu->family, each) ? BIT(i) : 0;
 		if (each->kind == EVENT_OFFCORE)
 			register_choices[offcore_count++] = offcore_choices(pmu, each);
 	}
-	if (!assign(register_choices, offcore_count, 0, registers) ||
-	    !assign(counter_choices, count, 0, counters))
+	if (!assign(register_choices, 0, offcore_count, 0, registers) ||
+	    !assign(counter_choices, pairs, count, 0, counters))
 		return false;
 
 	pass->slots[pass->count++].event = event;

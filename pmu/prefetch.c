@@ -29,12 +29,15 @@ int prefetch_set(struct msr_session *session, const struct pmu *pmu, unsigned cp
 	if (msr_write_checked(session, cpu, family->prefetch_msr, value, err) < 0)
 		return -1;
 
-	uint64_t optional = family->prefetch_off_optional;
-	uint64_t further = on ? value & ~optional : value | optional;
+	/* One at a time, since a bit that this model lacks fails the whole write. */
+	for (uint64_t left = family->prefetch_off_optional; left; left &= left - 1) {
+		uint64_t bit = left & -left, further = on ? value & ~bit : value | bit;
 
-	/* A refusal is acceptable: the audit also counts the prefetches that remain. */
-	if (further != value)
-		msr_write_checked(session, cpu, family->prefetch_msr, further, &refused);
+		/* A refusal is acceptable: the audit also counts the prefetches that remain. */
+		if (further != value &&
+		    msr_write_checked(session, cpu, family->prefetch_msr, further, &refused) == 0)
+			value = further;
+	}
 	return 0;
 }
 

@@ -33,15 +33,21 @@
 #define EVTSEL_EN	  BIT(22)
 #define EVTSEL_INV	  BIT(23)
 #define EVTSEL_CMASK	  MSR_BITS(31, 24)
+#define EVTSEL_ADAPTIVE	  BIT(34) /* Intel only: the form of a PEBS record */
 #define EVTSEL_EVENT_HIGH MSR_BITS(35, 32)
+
+/* AMD's event 0xFFF, which lends its counter to the even one below. */
+#define EVTSEL_MERGE (EVTSEL_EVENT_HIGH | EVTSEL_EVENT | EVTSEL_EN)
 
 /* IA32_FIXED_CTR_CTRL has four bits for each fixed counter. */
 #define FIXED_CTRL_RINGS(j) (UINT64_C(0x3) << 4 * (j))
 #define FIXED_CTRL_USR(j)   (UINT64_C(0x2) << 4 * (j))
 #define FIXED_CTRL_PMI(j)   (UINT64_C(0x8) << 4 * (j))
+#define FIXED_CTRL_ADAPTIVE UINT64_C(0x1111111100000000) /* of every counter */
 
 /* IA32_PERF_GLOBAL_CTRL, _STATUS and _OVF_CTRL. */
 #define GLOBAL_FIXED(j)	  BIT(32 + (j))
+#define GLOBAL_METRICS	  BIT(48) /* top-down metrics, which run with fixed counter 3 */
 #define GLOBAL_CTR_FROZEN BIT(59)
 
 /* MSR_OFFCORE_RSP_x from Sandy Bridge on: any response, or a supplier AND a snoop bit. */

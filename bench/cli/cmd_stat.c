@@ -100,7 +100,7 @@ static int read_job(struct stat_job *job, const struct args *args, struct error 
 		return -1;
 	job->spec = (struct program_spec){ args->operands, job->lab->options.cpu,
 					   args_has(args, "node") ? (int)node : -1,
-					   args_has(args, "as-root") };
+					   .as_root = args_has(args, "as-root") };
 	job->reach = reach_of(args);
 	job->rerun = args_has(args, "rerun");
 	job->interval = interval / 1e3;

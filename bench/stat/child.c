@@ -1,10 +1,12 @@
 #include "bench/stat/child.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <grp.h>
 #include <limits.h>
 #include <numaif.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -88,4 +90,45 @@ int child_execute(const struct program_spec *spec, struct error *err)
 	else if (user)
 		error_remedy(err, "it runs as %s unless you give --as-root", user);
 	return errnum == ENOENT ? 127 : 126;
+}
+
+static bool thread_is_unpinned(pid_t pid, pid_t thread, unsigned cpu)
+{
+	struct affinity mask;
+	char path[64], child[16];
+
+	if (sched_getaffinity(thread, sizeof(mask), mask.sets) == 0 &&
+	    (CPU_COUNT_S(sizeof(mask), mask.sets) > 1 ||
+	     !CPU_ISSET_S(cpu, sizeof(mask), mask.sets)))
+		return true;
+	snprintf(path, sizeof(path), "/proc/%d/task/%d/children", pid, thread);
+
+	FILE *children = fopen(path, "re");
+	bool unpinned = false;
+
+	if (!children)
+		return false;
+	while (!unpinned && fscanf(children, "%15s", child) == 1)
+		unpinned = child_is_unpinned((pid_t)strtol(child, NULL, 10), cpu);
+	fclose(children);
+	return unpinned;
+}
+
+bool child_is_unpinned(pid_t pid, unsigned cpu)
+{
+	char path[32];
+
+	snprintf(path, sizeof(path), "/proc/%d/task", pid);
+
+	DIR *threads = opendir(path);
+	const struct dirent *entry;
+	bool unpinned = false;
+
+	if (!threads)
+		return false;
+	while (!unpinned && (entry = readdir(threads)))
+		unpinned = entry->d_name[0] != '.' &&
+			   thread_is_unpinned(pid, (pid_t)strtol(entry->d_name, NULL, 10), cpu);
+	closedir(threads);
+	return unpinned;
 }

@@ -1,4 +1,4 @@
-/* What a forked child does between its release and its first instruction. */
+/* What a forked child does before its first instruction, and whether it stays as it was put. */
 #pragma once
 
 #include "bench/stat/program.h"
@@ -8,3 +8,6 @@
  * on failure: 127 if there is no such command, 126 if it cannot be executed, and otherwise 0.
  */
 int child_execute(const struct program_spec *spec, struct error *err);
+
+/* Whether any thread of the process, or of a living descendant, may run elsewhere than on `cpu`. */
+bool child_is_unpinned(pid_t pid, unsigned cpu);

@@ -4,6 +4,7 @@
 #include "bench/stat/stat.h"
 
 #define EXPERIMENT_NAME "program"
+#define AFFINITY_PERIOD 0.05
 
 static void forget_intervals(json_t *experiment)
 {
@@ -36,13 +37,31 @@ static double next_interval(const struct stat_job *job)
 	return (floor(job->program.seconds / job->interval + 1e-9) + 1) * job->interval;
 }
 
+static size_t runs_made(const struct stat_job *job)
+{
+	return json_array_size(json_object_get(job->experiment, "runs"));
+}
+
 /* Until the program ends, or a signal ends the counting. */
 static int watch(struct stat_job *job, struct meter *meter, struct error *err)
 {
 	struct program *program = &job->program;
 	double start = 0, end = next_interval(job);
+	bool polls = job->spec.must_stay && !meter_sees_moves(meter);
 
-	while (program->ops->wait(program, fmin(end, program->seconds + METER_PERIOD))) {
+	if (polls && runs_made(job) == 0)
+		record_add_note(job->lab->record,
+				"Without perf, the command's affinity was checked every %.0f ms: a "
+				"child that left CPU %d for less may have gone unseen.",
+				AFFINITY_PERIOD * 1e3, job->spec.cpu);
+	for (;;) {
+		double next = program->seconds + (polls ? AFFINITY_PERIOD : METER_PERIOD);
+		bool goes_on = program->ops->wait(program, fmin(end, next));
+
+		if (program->unpinned)
+			meter_lose_pinned(meter);
+		if (!goes_on)
+			break;
 		if (meter_read(meter, err) < 0) {
 			program->ops->wait(program, INFINITY);
 			return -1;
@@ -71,11 +90,6 @@ static void add_run(struct stat_job *job)
 						      program->user_seconds, "system_seconds",
 						      program->system_seconds));
 	json_array_append_new(json_object_get(job->experiment, "runs"), run);
-}
-
-static size_t runs_made(const struct stat_job *job)
-{
-	return json_array_size(json_object_get(job->experiment, "runs"));
 }
 
 static int count_run(struct stat_job *job, int run, struct error *err)

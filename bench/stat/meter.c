@@ -27,10 +27,11 @@ struct meter {
 	struct line *lines;
 	size_t gauge_count, line_count;
 	struct counters sentinel; /* its `ops` are NULL unless perf follows a process */
+	struct counters stay;	  /* the same, unless it sees whether a process leaves its CPU */
 	struct uncore *uncore;
 	size_t first_uncore_line;
 	size_t counts_before; /* in the experiment, of earlier runs */
-	bool concluded;
+	bool concluded, moved;
 	char disturbance[256]; /* a cause and its remedy */
 };
 
@@ -136,15 +137,54 @@ static int open_target(struct meter *meter, const struct topology_cpu *cpu, stru
 	if (add_gauge(meter, &pass, cpu || !lab->session ? cpu : lab->reader, lab->session, err) <
 	    0)
 		return -1;
+	pass.count = 0;
 	for (size_t i = 0; i < selection->count; i++) {
 		const struct choice *choice = &selection->choices[i];
 
-		pass = (struct pmu_pass){ .slots = { { .event = &choice->event } }, .count = 1 };
-		if (choice->run == meter->spec.run && choice->event.kind == EVENT_SOFTWARE &&
-		    add_gauge(meter, &pass, cpu, false, err) < 0)
+		if (choice->run == meter->spec.run && choice->event.kind == EVENT_SOFTWARE)
+			pass.slots[pass.count++] = (struct pmu_slot){ .event = &choice->event };
+		if (pass.count < MAX_COUNTERS && i + 1 < selection->count)
+			continue;
+		if (add_gauge(meter, &pass, cpu, false, err) < 0)
 			return -1;
+		pass.count = 0;
 	}
 	return 0;
+}
+
+/*
+ * An event that is bound to one CPU is enabled for longer than it runs if any of its tasks runs
+ * elsewhere. Unlike a count of migrations, that needs no leave to count the kernel.
+ */
+static void open_stay(struct meter *meter)
+{
+	static const struct pmu_event clock = { "task-clock", .kind = EVENT_SOFTWARE,
+						.code = PERF_COUNT_SW_TASK_CLOCK };
+	const struct pmu_pass pass = { .slots = { { .event = &clock } }, .count = 1 };
+	struct lab *lab = meter->spec.lab;
+	struct counters *stay = &meter->stay;
+	struct error ignored; /* the program's affinity is watched instead */
+
+	if (meter->spec.pid == 0 || !lab->session || meter->line_count == 0 ||
+	    is_of_task(&meter->lines[0]) ||
+	    counters_attach_perf(stay, &lab->machine.perf, &lab->pmu, meter->spec.pid,
+				 (int)lab->reader->id, &ignored) < 0 ||
+	    stay->ops->program(stay->self, &pass, &ignored) == 0)
+		return;
+	stay->ops->close(stay->self);
+	stay->ops = NULL;
+}
+
+bool meter_sees_moves(const struct meter *meter)
+{
+	return meter->stay.ops != NULL;
+}
+
+void meter_lose_pinned(struct meter *meter)
+{
+	meter->moved = true;
+	for (size_t i = 0; i < meter->line_count; i++)
+		meter->lines[i].lost |= meter->lines[i].event && !is_of_task(&meter->lines[i]);
 }
 
 /*
@@ -173,8 +213,12 @@ static int open_cores(struct meter *meter, struct error *err)
 {
 	const struct topology *topology = &meter->spec.lab->machine.topology;
 
-	if (meter->spec.reach == REACH_PROGRAM)
-		return open_target(meter, NULL, err) < 0 ? -1 : open_sentinel(meter, err);
+	if (meter->spec.reach == REACH_PROGRAM) {
+		if (open_target(meter, NULL, err) < 0)
+			return -1;
+		open_stay(meter);
+		return open_sentinel(meter, err);
+	}
 	for (size_t i = 0; i < topology->cpu_count; i++)
 		if (open_target(meter, &topology->cpus[i], err) < 0)
 			return -1;
@@ -269,6 +313,12 @@ int meter_read(struct meter *meter, struct error *err)
 				     TAKEN_REMEDY);
 		}
 	}
+	if (!meter->stay.ops)
+		return 0;
+	if (meter->stay.ops->read(meter->stay.self, &reading, err) < 0)
+		return lose_all(meter);
+	if (reading.disturbance != DISTURBED_NOT)
+		meter_lose_pinned(meter);
 	return 0;
 }
 
@@ -328,6 +378,13 @@ void meter_conclude(struct meter *meter, double seconds)
 				  line->lost ? json_null() : json_integer(line->value), "seconds",
 				  seconds));
 	}
+	if (meter->moved)
+		record_add_finding(meter->spec.lab->record,
+				   field_text(meter->spec.experiment, "name"), RESULT_SKIP,
+				   CAUSE_PLACEMENT,
+				   "The command, or a child of it, did not stay on CPU %u, so that "
+				   "CPU's counts are not its own; use --backend perf, or -a.",
+				   meter->spec.lab->reader->id);
 	if (*meter->disturbance)
 		record_add_finding(meter->spec.lab->record,
 				   field_text(meter->spec.experiment, "name"), RESULT_SKIP,
@@ -348,6 +405,8 @@ void meter_close(struct meter *meter)
 	uncore_close(meter->uncore);
 	if (meter->sentinel.ops)
 		meter->sentinel.ops->close(meter->sentinel.self);
+	if (meter->stay.ops)
+		meter->stay.ops->close(meter->stay.self);
 	for (size_t i = 0; i < meter->gauge_count; i++)
 		meter->gauges[i].counters.ops->close(meter->gauges[i].counters.self);
 	free(meter->gauges);

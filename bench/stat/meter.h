@@ -33,6 +33,12 @@ int meter_stop(struct meter *meter, struct error *err);
 /* The narrowest counter, Core 2's with 40 bits, needs more than a minute to wrap. */
 #define METER_PERIOD 10.0
 
+/* Whether perf tells it when a program that is counted through the registers leaves its CPU. */
+bool meter_sees_moves(const struct meter *meter);
+
+/* Gives up the counts of that CPU, because the program has left it. */
+void meter_lose_pinned(struct meter *meter);
+
 /* Appends to each count's "series" what has been read since the last call. */
 void meter_end_interval(struct meter *meter);
 

@@ -107,6 +107,7 @@ static void pin_to_registers(struct stat_job *job)
 	if (!lab->session || !job->has_core_events || job->reach != REACH_PROGRAM)
 		return;
 	job->spec.cpu = (int)lab->reader->id;
+	job->spec.must_stay = !lab->machine.simulated;
 	record_add_note(lab->record,
 			"The program was pinned to CPU %u, whose counts take in all else that "
 			"ran there. --backend perf follows a program instead.",

@@ -7,6 +7,7 @@ struct program_spec {
 	char **command; /* ends with NULL; if it is empty, only a signal ends the wait */
 	int cpu, node;	/* -1 for any */
 	bool as_root;	/* even if pmuaudit was started through sudo */
+	bool must_stay; /* on `cpu`, since the registers count that CPU alone */
 };
 
 struct program;
@@ -31,6 +32,7 @@ struct program {
 	void *self;
 	pid_t pid; /* 0 if it runs on the calling thread, or is nothing at all */
 	bool running;
+	bool unpinned; /* it, or a descendant, was seen with another affinity than `spec` gave it */
 	double seconds, user_seconds, system_seconds;
 	int status;	  /* as a shell gives it: 128 + N after signal N */
 	int signal;	  /* that ended it, or 0 */

@@ -103,6 +103,7 @@ static int release(struct program *program, struct error *err)
 
 	process->start_ns = clock_ns();
 	program->seconds = 0;
+	program->unpinned = false;
 	if (process->leash >= 0) {
 		send(process->leash, "", 1, MSG_NOSIGNAL);
 
@@ -162,6 +163,9 @@ static bool wait_until(struct program *program, double until)
 		int number = sigtimedwait(&process->awaited, &info, &timeout);
 
 		program->seconds = (clock_ns() - process->start_ns) / 1e9;
+		/* Before it is reaped, even a process that has ended shows its affinity. */
+		if (process->spec->must_stay && !program->unpinned)
+			program->unpinned = child_is_unpinned(program->pid, process->spec->cpu);
 		if (number == SIGCHLD) {
 			reap(program);
 		} else if (number > 0) {

@@ -6,6 +6,7 @@
 
 #include "bench/suite/experiment.h"
 #include "bench/suite/forecast.h"
+#include "bench/suite/lab_uncore.h"
 #include "msr/base/text.h"
 
 #define OK	"ok"
@@ -58,8 +59,9 @@ static void check_cpu(struct exam *exam)
 	       id->hypervisor ? "present: it may hide events, and nodes need not be the host's"
 			      : "none");
 	if (!report_failure(exam, "pmu", &exam->forecast.pmu))
-		report(exam, "pmu", OK, NULL, "version %u, %u general and %u fixed counters",
-		       id->pmu_version, id->counters, id->fixed_counters);
+		report(exam, "pmu", OK, NULL, "version %u, %u general and %u fixed counters%s",
+		       id->pmu_version, id->counters, id->fixed_counters,
+		       id->only_four_count ? "; Broadwell's counters 4 to 7 are not used" : "");
 }
 
 /* What closes the msr driver is no problem for a user of msr-safe. */
@@ -153,6 +155,29 @@ static void check_counters(struct exam *exam)
 		       __builtin_popcount(exam->lab->pmu.counters),
 		       exam->lab->pmu.offcore_count ? "with" : "without");
 	report_failure(exam, "perf", &forecast->perf);
+}
+
+/* Through perf alone, which shows a freeze without a write of ours. */
+static void check_uncore(struct exam *exam)
+{
+	static const char *const reads[] = { ROLE_IMC_READS };
+	struct lab *lab = exam->lab;
+	struct uncore *uncore = NULL;
+	struct uncore_site site;
+	struct error err;
+
+	if (!exam->forecast.backend || lab_uncore_site(&site, lab, &err) < 0)
+		return;
+
+	bool lifts = lab->options.force && lab->backend == BACKEND_MSR;
+
+	if (uncore_open(&uncore, &site, reads, 1, &err) == 0)
+		report(exam, "uncore", OK, NULL, "perf counts the memory controllers");
+	else if (err.kind == ERROR_COUNTERS_TAKEN)
+		report(exam, "uncore", NOTE, lifts ? NULL : err.remedy, "%s%s", err.cause,
+		       lifts ? "; --force lifts that" : "");
+	uncore_close(uncore);
+	lab_uncore_site_free(&site);
 }
 
 static void check_paranoia(struct exam *exam)
@@ -254,9 +279,10 @@ int doctor_examine(struct lab *lab, struct error *err)
 		void (*run)(struct exam *exam);
 		bool of_host;
 	} checks[] = {
-		{ check_cpu, false },	  { check_driver, true },    { check_msr_safe, true },
-		{ check_policy, true },	  { check_owners, true },    { check_counters, false },
-		{ check_paranoia, true }, { check_topology, false }, { check_memory, true },
+		{ check_cpu, false },	 { check_driver, true },   { check_msr_safe, true },
+		{ check_policy, true },	 { check_owners, true },   { check_counters, false },
+		{ check_uncore, false }, { check_paranoia, true }, { check_topology, false },
+		{ check_memory, true },
 	};
 	struct exam exam = { .lab = lab };
 

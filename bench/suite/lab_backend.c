@@ -216,6 +216,10 @@ int lab_claim(struct lab *lab, struct error *err)
 	}
 	if (lab_check_pmu(lab, err) < 0 || claim_counters(lab, err) < 0)
 		return -1;
+	if (lab->pmu.id.only_four_count)
+		record_add_note(lab->record,
+				"Counters 4 to 7 were not used: on Broadwell they stay "
+				"at zero in user mode.");
 	if (lab->pmu.family->offcore_count && !lab->pmu.offcore_count)
 		record_add_note(lab->record, "OFFCORE_RSP cannot be reached here, so no offcore "
 					     "event was counted.");

@@ -8,6 +8,24 @@ static bool has_uncore_registers(const struct cpu_id *id)
 	return !id->hypervisor && (id->vendor != VENDOR_AMD || id->amd_l3_counters);
 }
 
+static void stay_idle(void *context, double ns)
+{
+	const struct lab *lab = context;
+
+	lab->machine.ops->idle(lab->machine.self, ns);
+}
+
+static void note_thaw(void *context, int socket)
+{
+	const struct lab *lab = context;
+
+	record_add_note(
+		lab->record,
+		"The uncore of socket %d was frozen. --force lifted that, and froze it again "
+		"afterwards.",
+		socket);
+}
+
 int lab_uncore_site(struct uncore_site *site, struct lab *lab, struct error *err)
 {
 	const struct topology *topology = &lab->machine.topology;
@@ -19,6 +37,9 @@ int lab_uncore_site(struct uncore_site *site, struct lab *lab, struct error *err
 		.session = has_uncore_registers(&lab->pmu.id) ? lab->session : NULL,
 		.cpus = cpus,
 		.cpu_count = topology->cpu_count,
+		.wait = stay_idle,
+		.thawed = lab->options.force ? note_thaw : NULL,
+		.context = lab,
 	};
 	if (!cpus)
 		return error_no_memory(err);

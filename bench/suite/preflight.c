@@ -4,6 +4,8 @@
 #include "msr/base/text.h"
 
 static const struct pmu_event instructions = { .name = "instructions", .code = 0xc0 };
+/* perf would count the first `instructions` on a fixed counter, and leave a general one untried. */
+static const struct pmu_event retiring = { .name = "instructions:c=1", .code = 0xc0, .cmask = 1 };
 
 /* Whatever else disturbs a window cannot turn a whole loop into nothing. */
 static int count_once(struct trial *trial, const struct pmu_pass *pass, struct pmu_reading *reading,
@@ -45,12 +47,14 @@ static int find_dead_counters(struct trial *trial, struct error *err)
 {
 	struct lab *lab = trial->lab;
 	struct pmu_pass pass = { .count = 0 };
+	bool avoid_fixed = lab->backend == BACKEND_PERF && lab->pmu.id.fixed_counters;
+	const struct pmu_event *event = avoid_fixed ? &retiring : &instructions;
 	struct pmu_reading reading;
 	char names[256] = "";
 
 	for (unsigned i = 0; i < MAX_COUNTERS; i++)
 		if (lab->pmu.counters & BIT(i))
-			pass.slots[pass.count++] = (struct pmu_slot){ &instructions, i, 0 };
+			pass.slots[pass.count++] = (struct pmu_slot){ event, i, 0 };
 	if (count_once(trial, &pass, &reading, err) < 0)
 		return -1;
 	for (size_t i = 0; i < pass.count; i++) {

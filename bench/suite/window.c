@@ -1,26 +1,26 @@
 #include "bench/suite/window.h"
 
+#include <math.h>
+
 enum {
 	MAX_TRIES = 10,
 };
 
-static int count(__typeof__(trial_run) *run, struct trial *trial, const struct pmu_pass *pass,
-		 struct pmu_reading *reading, struct trial_timing *timing, struct error *err)
+static struct gate gate_of(const struct counters *counters)
 {
-	const struct counters *counters = &trial->lab->counters;
-	const struct gate gate = { counters->ops->start, counters->ops->stop, counters->self,
-				   false };
-
-	if (counters->ops->program(counters->self, pass, err) < 0 ||
-	    run(trial, trial->rounds, &gate, timing, err) < 0)
-		return -1;
-	return counters->ops->read(counters->self, reading, err);
+	return (struct gate){ counters->ops->start, counters->ops->stop, counters->self, false };
 }
 
 int window_count(struct trial *trial, const struct pmu_pass *pass, struct pmu_reading *reading,
 		 struct trial_timing *timing, struct error *err)
 {
-	return count(trial_run, trial, pass, reading, timing, err);
+	const struct counters *counters = &trial->lab->counters;
+	const struct gate gate = gate_of(counters);
+
+	if (counters->ops->program(counters->self, pass, err) < 0 ||
+	    trial_run(trial, trial->rounds, &gate, timing, err) < 0)
+		return -1;
+	return counters->ops->read(counters->self, reading, err);
 }
 
 /* -1, with the reason, if the window is of no use. */
@@ -49,19 +49,50 @@ static int check_quiet(const struct trial *trial, const struct pmu_reading *read
 	return 0;
 }
 
+static void add_round(struct pmu_reading *sum, const struct pmu_reading *before,
+		      const struct pmu_reading *after)
+{
+	for (size_t i = 0; i < MAX_COUNTERS; i++)
+		sum->values[i] += after->values[i] - before->values[i];
+	sum->instructions += after->instructions - before->instructions;
+	sum->has_instructions = after->has_instructions;
+}
+
+/* Round by round: where SMIs are frequent, hundreds of rounds in a row are never all quiet. */
 int window_count_quiet(struct trial *trial, const struct pmu_pass *pass,
 		       struct pmu_reading *reading, struct trial_timing *timing, unsigned *retries,
 		       struct error *err)
 {
-	/* Another task's counts in an empty window would be subtracted, and look like a deficit. */
-	struct trial_timing of_empty, *seen = timing ? timing : &of_empty;
+	const struct counters *counters = &trial->lab->counters;
+	const struct gate gate = gate_of(counters);
+	struct pmu_reading before = { .instructions = 0 }, after = before;
+	struct trial_timing seen, kept = { .shortest_ns = INFINITY };
 
-	for (int tries = 0; tries < MAX_TRIES; tries++, ++*retries) {
-		if (count(timing ? trial_run : trial_run_empty, trial, pass, reading, seen, err) <
-		    0)
+	*reading = (struct pmu_reading){ .disturbance = DISTURBED_NOT };
+	for (unsigned round = 0, tries = 0; round < trial->rounds; before = after) {
+		if (round == 0 || tries > 0) {
+			before = (struct pmu_reading){ .disturbance = DISTURBED_NOT };
+			if (counters->ops->program(counters->self, pass, err) < 0)
+				return -1;
+		}
+		if ((timing ? trial_run : trial_run_empty)(trial, 1, &gate, &seen, err) < 0 ||
+		    counters->ops->read(counters->self, &after, err) < 0)
 			return -1;
-		if (check_quiet(trial, reading, seen, err) == 0)
-			return 0;
+		/* An empty window too: another task's counts there would look like a deficit. */
+		if (check_quiet(trial, &after, &seen, err) < 0) {
+			++*retries;
+			if (++tries == MAX_TRIES)
+				return -1;
+			continue;
+		}
+		add_round(reading, &before, &after);
+		kept.ns += seen.ns;
+		kept.shortest_ns = MIN(kept.shortest_ns, seen.shortest_ns);
+		kept.longest_ns = MAX(kept.longest_ns, seen.longest_ns);
+		tries = 0;
+		round++;
 	}
-	return -1;
+	if (timing)
+		*timing = kept;
+	return 0;
 }

@@ -8,9 +8,9 @@ int window_count(struct trial *trial, const struct pmu_pass *pass, struct pmu_re
 		 struct trial_timing *timing, struct error *err);
 
 /*
- * Again and again, a bounded number of times, until nothing disturbs it; then ERROR_COUNTERS_TAKEN,
- * ERROR_PLACEMENT or ERROR_NOISE. Adds the windows that it threw away to *retries. With `timing`
- * NULL, the kernel is left out.
+ * Repeats each round, a bounded number of times, until nothing disturbs it; then
+ * ERROR_COUNTERS_TAKEN, ERROR_PLACEMENT or ERROR_NOISE. Adds the rounds that it threw away to
+ * *retries. With `timing` NULL, the kernel is left out.
  */
 int window_count_quiet(struct trial *trial, const struct pmu_pass *pass,
 		       struct pmu_reading *reading, struct trial_timing *timing, unsigned *retries,

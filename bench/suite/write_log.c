@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "msr/allowlist.h"
+#include "msr/base/memory.h"
 
 /* A write may start or end a window, so logging one is a look into a table that never grows. */
 enum {
@@ -133,15 +134,12 @@ static json_t *list_registers(const struct slot *slots, unsigned cpus)
 void write_log_report(const struct msr *device, struct cpuid cpuid, json_t *record)
 {
 	const struct write_log *log = device->self;
-	struct slot *sorted = malloc(sizeof(log->slots));
+	struct slot *sorted = must_have(malloc(sizeof(log->slots)));
 
-	if (sorted) {
-		memcpy(sorted, log->slots, sizeof(log->slots));
-		qsort(sorted, SLOTS, sizeof(*sorted), by_register_and_value);
-		json_object_set_new(record, "registers",
-				    list_registers(sorted, allowlist_cpus(&cpuid)));
-	}
-	if (!sorted || log->overflowed)
+	memcpy(sorted, log->slots, sizeof(log->slots));
+	qsort(sorted, SLOTS, sizeof(*sorted), by_register_and_value);
+	json_object_set_new(record, "registers", list_registers(sorted, allowlist_cpus(&cpuid)));
+	if (log->overflowed)
 		record_add_note(record, "More register values were written than the record lists.");
 	free(sorted);
 }

@@ -121,19 +121,12 @@ static int change(struct uncore *uncore, const struct box *box, uint32_t reg, ui
 				 err);
 }
 
-/*
- * Only a freeze that can be read is lifted, since only that can be put back. Older kernels leave a
- * box frozen once its last event has ended.
- */
+/* Older kernels leave a box frozen once its last event has ended. */
 static int thaw(struct uncore *uncore, const struct box *box, struct error *err)
 {
-	const struct box_layout *layout = box->layout;
+	uint64_t frozen = box->layout->frozen;
 
-	if (layout->socket_freeze && box->index == 0 &&
-	    change(uncore, box, layout->socket_freeze, BIT(0), 0, err) < 0)
-		return -1;
-	return layout->frozen ? change(uncore, box, box_register(box, 0, 0), layout->frozen, 0, err)
-			      : 0;
+	return frozen ? change(uncore, box, box_register(box, 0, 0), frozen, 0, err) : 0;
 }
 
 static int program(struct uncore *uncore, const struct box *box, unsigned counter, uint64_t select,

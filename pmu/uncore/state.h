@@ -40,6 +40,14 @@ struct tally *uncore_add_tally(struct uncore *uncore, const struct request *requ
 /* Whether units of this kind belong to an L3 rather than to a socket. */
 bool request_is_per_l3(const struct request *request);
 
+/* uncore_open(), for requests that are known to fit. */
+int uncore_open_requests(struct uncore **uncore, const struct uncore_site *site,
+			 const struct request *all, size_t count, struct error *err);
+
+/* ERROR_COUNTERS_TAKEN if a socket is frozen, unless the site lets that be lifted. */
+int freeze_check(const struct uncore_site *site, const struct request *all, size_t count,
+		 struct error *err);
+
 /* Raw registers. `first` is the first of the box's counters that is still free. */
 int boxes_check_free(const struct uncore_site *site, const struct request *request,
 		     struct error *err);

@@ -49,10 +49,18 @@ struct uncore_row {
 	bool approximate;
 };
 
+/* The register that stops every unit of a socket. Before Sapphire Rapids it cannot be read. */
+struct freeze {
+	uint32_t reg;	     /* 0 if none is known */
+	uint64_t clear, set; /* the bits that lift it */
+	uint64_t clock;	     /* the event that counts the clock ticks of any unit */
+};
+
 struct uncore_family {
 	const char *name;
 	struct unit_kind kinds[KIND_COUNT];
 	const struct uncore_row *tables[5]; /* of two events with one role, the better is first */
+	struct freeze freeze;
 };
 
 /* NULL past the last, or for an unknown or NULL name. */

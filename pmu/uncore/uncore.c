@@ -107,6 +107,22 @@ static int open_requests(struct uncore *uncore, const struct request *all, size_
 	return uncore_skip(uncore, err);
 }
 
+int uncore_open_requests(struct uncore **uncore, const struct uncore_site *site,
+			 const struct request *all, size_t count, struct error *err)
+{
+	struct uncore *opened = calloc(1, sizeof(*opened));
+
+	if (!opened)
+		return error_no_memory(err);
+	opened->site = *site;
+	if (open_requests(opened, all, count, err) < 0) {
+		uncore_close(opened);
+		return -1;
+	}
+	*uncore = opened;
+	return 0;
+}
+
 int uncore_open(struct uncore **uncore, const struct uncore_site *site, const char *const *names,
 		size_t count, struct error *err)
 {
@@ -119,18 +135,9 @@ int uncore_open(struct uncore **uncore, const struct uncore_site *site, const ch
 	for (size_t i = 0; i < count; i++)
 		if (request_resolve(&requests[i], site, names[i], err) < 0)
 			return -1;
-
-	struct uncore *opened = calloc(1, sizeof(*opened));
-
-	if (!opened)
-		return error_no_memory(err);
-	opened->site = *site;
-	if (open_requests(opened, requests, count, err) < 0) {
-		uncore_close(opened);
+	if (freeze_check(site, requests, count, err) < 0)
 		return -1;
-	}
-	*uncore = opened;
-	return 0;
+	return uncore_open_requests(uncore, site, requests, count, err);
 }
 
 static int advance(struct uncore *uncore, bool keep, struct error *err)

@@ -34,6 +34,11 @@ struct uncore_site {
 	struct msr_session *session; /* NULL to do without raw registers */
 	const struct uncore_cpu *cpus;
 	size_t cpu_count;
+
+	/* Without `wait`, nothing looks for a frozen uncore. */
+	void (*wait)(void *context, double ns);
+	void (*thawed)(void *context, int socket); /* NULL unless a freeze may be lifted */
+	void *context;
 };
 
 enum uncore_state {
@@ -75,7 +80,7 @@ bool uncore_fits(const struct uncore_site *site, const char *const *names, size_
 
 /*
  * Starts counting. A kind of unit is reached by raw register where the site allows it, or else
- * through the kernel, never both. ERROR_COUNTERS_TAKEN if a unit is in use.
+ * through the kernel, never both. ERROR_COUNTERS_TAKEN if a unit is in use, or a socket frozen.
  */
 int uncore_open(struct uncore **uncore, const struct uncore_site *site, const char *const *names,
 		size_t count, struct error *err);

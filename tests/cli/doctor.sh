@@ -30,8 +30,8 @@ says 'only times the kernels'
 run 0 doctor --simulate westmere-ep --fault drop-write:0x38f
 
 run 0 doctor --allowlist --simulate westmere-ep
-says '0x00000186 0x00000000FFF7FFFF # IA32_PERFEVTSEL'
-says '0x000001A4 0x000000000000002F'
+says '0x00000186 0x0000FF1BFFFFFFFF # IA32_PERFEVTSEL'
+says '0x000001A4 0x00000000000000FF'
 says '0x00000034 0x0000000000000000 # MSR_SMI_COUNT'
 check "msr-safe's syntax" test "$(grep -cvE '^(# .*|0x[0-9A-F]{8} 0x[0-9A-F]{16} # \w+)$' "$OUT")" = 0
 check 'no register twice, which would empty its list' test -z "$(cut -d ' ' -f 1 "$OUT" | sort | uniq -d)"

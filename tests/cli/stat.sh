@@ -83,6 +83,16 @@ says 'time count scope event'
 # The child waits for the first interval, so it must be shown while the child runs.
 run 0 "${FAULTS[@]}" -I 10 timeout 60 sh -c 'until grep -q "task *page-faults" "$0"; do sleep 0.01; done' "$ERR"
 
+# The kernel refuses to read an inherited group whole while a child is forking or exiting. The
+# command forks until it has seen 1,000 intervals.
+forks='until [ "$(grep -c "task *page-faults" "$0")" -ge 1000 ]; do : & : & (: & : & wait) & wait; done'
+run 0 stat -e page-faults,minor-faults,task-clock -I 10 timeout 120 sh -c "$forks" "$ERR"
+check 'no interval lost a count' lacks "$ERR" 'not counted'
+saved 0 -e page-faults,minor-faults,major-faults,task-clock -I 10 -- \
+	sh -c 'for i in $(seq 200); do : & : & (: & : & wait) & wait; done'
+record '[.counts[].value] as [$all, $minor, $major, $ns] | $all > 1000 and $minor > 0.9 * $all and
+	$minor + $major <= $all and $ns > 1e6 and all(.counts[]; (.series | add) == .value)'
+
 for format in csv tap junit markdown html; do
 	run 0 "${FAULTS[@]}" --format $format -o "$SCRATCH/report" true
 	check "$format has the count" grep -q page-faults "$SCRATCH/report"

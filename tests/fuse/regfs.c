@@ -126,7 +126,8 @@ static void count(uint64_t cpu, uint64_t enabled)
 		if (enabled & BIT(i) && (get(values, cpu, IA32_PERFEVTSEL0 + i) &
 					 (EVTSEL_EN | EVTSEL_INT)) == EVTSEL_EN)
 			put(values, cpu, IA32_PMC0 + i, get(values, cpu, IA32_PMC0 + i) + 1);
-	if (enabled & GLOBAL_FIXED(0) && get(values, cpu, IA32_FIXED_CTR_CTRL) == FIXED_CTRL_USR(0))
+	if (enabled & GLOBAL_FIXED(0) &&
+	    (get(values, cpu, IA32_FIXED_CTR_CTRL) & 0xf) == FIXED_CTRL_USR(0))
 		put(values, cpu, IA32_FIXED_CTR0, get(values, cpu, IA32_FIXED_CTR0) + 1);
 }
 

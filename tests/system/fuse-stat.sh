@@ -38,3 +38,32 @@ check 'the owner keeps its select' test "$(cat /dev/cpu/registers)" = '0 0x188 0
 run 0 "${STAT[@]}" -a --force true
 complains '--force'
 check 'the owner keeps its select' test "$(cat /dev/cpu/registers)" = '0 0x188 0x53412e'
+
+# Firmware's fixed counters run on while the command does.
+idle_server 'set 0x38d 0x300'
+run 0 "${STAT[@]}" cat /dev/cpu/registers
+says '0x38d 0x302'
+says '0x38f 0x500000001'
+check 'everything is back' as_it_began
+
+# One CPU's registers say nothing of a command that has gone to another.
+read -r here there _ < <(for cpu in $(seq 0 63); do taskset -c "$cpu" echo "$cpu"; done 2>/dev/null | xargs)
+if [[ -z $there ]]; then
+	skip 'a command can leave its CPU only where there are two'
+	exit
+fi
+pinned() {
+	idle_server
+	run 0 "${STAT[@]}" --cpu "$here" --format json -o - -- "${@:2}"
+	json "[.experiments[0].counts[0].status, any(.findings[]; .cause == \"placement\")] == $1"
+	check 'everything is back' as_it_began
+}
+pinned '["counted", false]' sh -c 'for i in 1 2 3 4 5 6 7 8; do sleep 0.02 & done; taskset -c "$0" true; wait' "$here"
+pinned '["not-counted", true]' taskset -c "$there" true
+pinned '["not-counted", true]' sh -c 'taskset -c "$0" sleep 0.3; true' "$there"
+if "$PMUAUDIT" stat -e page-faults true 2>"$ERR"; then
+	pinned '["not-counted", true]' sh -c 'taskset -c "$0" true; true' "$there"
+	pinned '["not-counted", true]' taskset -c "$there" taskset -c "$here" true
+else
+	skip 'only perf sees a short absence'
+fi

@@ -1,4 +1,6 @@
 /* What the msr backend writes, in which order, and what it notices. */
+#include <stdlib.h>
+
 #include "pmu/prefetch.h"
 #include "tests/unit/support_registers.h"
 #include "tests/unit/unit.h"
@@ -235,6 +237,167 @@ static void an_smi_and_an_overflow_are_reported(void **state)
 	finish();
 }
 
+static void smi(void)
+{
+	bank_at(0, 0x34)->value++;
+	bank_at(0, 0x38f)->value = 0x70000000f;
+}
+
+static void an_smi_excuses_an_open_switch_once_and_nothing_else(void **state)
+{
+	static const struct write others[] = { { 0x38f, 0 }, { 0x186, 0x13003c }, { 0x38d, 0xb2 } };
+
+	(void)state;
+	become("architectural", SIGNATURE_HASWELL, 3);
+	open_counters();
+	smi();
+	bank_at(0, 0xc1)->value = 500; /* counted before the start */
+	switch_counters(true);
+	assert_int_equal(read_counters().values[0], 0);
+	smi();
+	assert_int_equal(read_counters().disturbance, DISTURBED_SMI);
+	bank_at(0, 0x38f)->value = 0x70000000f;
+	assert_int_equal(read_counters().disturbance, DISTURBED_REPROGRAMMED);
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++) {
+		assert_ok(counters.ops->program(counters.self, &pass, &err));
+		switch_counters(true);
+		smi();
+		bank_at(0, others[i].reg)->value = others[i].value;
+		switch_counters(false);
+		assert_int_equal(read_counters().disturbance, DISTURBED_REPROGRAMMED);
+	}
+	finish();
+}
+
+static size_t smi_at;
+
+static void smi_after_one_write(void)
+{
+	if (--smi_at == 0)
+		smi();
+}
+
+static void an_smi_after_any_write_is_no_other_agent(void **state)
+{
+	(void)state;
+	bank->after_write = smi_after_one_write;
+	for (size_t at = 1; smi_at == 0; at++) {
+		smi_at = at;
+		bank_at(0, 0x38f)->value = 0x3;
+		become("haswell-ep", SIGNATURE_HASWELL, 3);
+		open_counters();
+		switch_counters(true);
+		switch_counters(false);
+		assert_int_not_equal(read_counters().disturbance, DISTURBED_REPROGRAMMED);
+		finish();
+		assert_int_equal(bank_at(0, 0x38f)->value, 0x3);
+	}
+}
+
+static uint64_t left_running, left_enabled;
+
+/* An exit, since this runs in a child too. */
+static void demand_that_they_run(void)
+{
+	if ((bank_at(0, 0x38d)->value & left_running) != left_running ||
+	    (bank_at(0, 0x38f)->value & left_enabled) != left_enabled ||
+	    (left_running & 0x3 && bank_at(0, 0x309)->value < 1000))
+		abort();
+}
+
+static void count_twice(struct msr_session *own)
+{
+	for (int i = 0; i < 2; i++) {
+		if (i)
+			counters.ops->close(counters.self);
+		assert_ok(counters_open_msr(&counters, own, &pmu, 0, 0, &err));
+		assert_ok(counters.ops->program(counters.self, &pass, &err));
+		switch_counters(true);
+		bank_at(0, 0x309)->value += 7;
+		switch_counters(false);
+		assert_int_equal(read_counters().instructions, 7);
+		assert_int_equal(read_counters().disturbance, DISTURBED_NOT);
+	}
+}
+
+static void fixed_counters_that_others_left_running_never_stop(void **state)
+{
+	/* HP's firmware; PCM; firmware beside a perf event that --force takes. */
+	static const uint64_t rows[][3] = { { 0x330, 0x330, 0x600000000 },
+					    { 0x333, 0x333, 0x700000000 },
+					    { 0x3b0, 0x300, 0x400000000 } };
+
+	(void)state;
+	bank->after_write = demand_that_they_run;
+	for (size_t i = 0; i < 2 * ARRAY_SIZE(rows); i++) {
+		bank_at(0, 0x38d)->value = rows[i / 2][0];
+		bank_at(0, 0x38f)->value = 0x70000000f;
+		bank_at(0, 0x309)->value = 1000;
+		left_running = rows[i / 2][1];
+		left_enabled = rows[i / 2][2];
+		become("westmere", SIGNATURE_WESTMERE, 3);
+		if (i % 2)
+			count_twice(session);
+		finish();
+		if (i % 2 == 0) {
+			bank_killed_after(count_twice);
+			bank_recover();
+		}
+		assert_int_equal(bank_at(0, 0x38d)->value, rows[i / 2][0]);
+		assert_int_equal(bank_at(0, 0x38f)->value, 0x70000000f);
+		assert_int_equal(bank_at(0, 0x309)->value, left_running & 0x3 ? 1014 : 1000);
+	}
+}
+
+static void our_msr_safe_masks_cover_what_a_precise_event_leaves(void **state)
+{
+	static const struct write left[] = { { 0x186, 0x4001320d1 },
+					     { 0x189, 0x30013003c },
+					     { 0x38d, 0x100100000000 } };
+	struct cpuid cpuid = bank_cpuid();
+
+	(void)state;
+	bank->msr_safe = true;
+	become("ice-lake", SIGNATURE_ICE_LAKE, 5);
+	for (size_t i = 0; i < ARRAY_SIZE(left); i++) {
+		bank_at(0, left[i].reg)->value = left[i].value;
+		bank_at(0, left[i].reg)->stuck =
+			~allowed_write_mask(allowlist_find(allowlist_cpus(&cpuid), left[i].reg));
+	}
+	open_counters();
+	assert_int_equal(read_counters().disturbance, DISTURBED_NOT);
+	finish();
+	for (size_t i = 0; i < ARRAY_SIZE(left); i++)
+		assert_int_equal(bank_at(0, left[i].reg)->value, left[i].value);
+}
+
+static void amd_counts_flops_on_an_even_counter_with_the_merge_event_next(void **state)
+{
+	static const struct pmu_event flops = { .code = 0x003, .umask = 0xff };
+
+	(void)state;
+	for (unsigned version = 1; version <= 2; version++) {
+		become("zen", SIGNATURE_ZEN4, version);
+		assert_true(pass_add(&pass, &pmu, &flops) && pass_add(&pass, &pmu, &flops));
+		assert_false(pass_add(&pass, &pmu, &flops));
+		assert_true(pass_add(&pass, &pmu, &misses));
+		assert_false(pass_add(&pass, &pmu, &misses));
+		open_counters();
+		switch_counters(true);
+		assert_int_equal(bank_at(0, 0xc0010204)->value, 0x41ff03);
+		assert_int_equal(bank_at(0, 0xc0010206)->value, 0xf004000ff);
+		assert_int_equal(bank_at(0, 0xc0000301)->value, version == 2 ? 0x3f : 0);
+		bank_at(0, 0xc0010205)->value = 64;
+		switch_counters(false);
+		assert_int_equal(read_counters().values[1], 64);
+		assert_int_equal(read_counters().disturbance, DISTURBED_NOT);
+		bank_at(0, 0xc0010206)->value = 0x530076;
+		assert_int_equal(read_counters().disturbance, DISTURBED_REPROGRAMMED);
+		finish();
+		assert_int_equal(bank_at(0, 0xc001020a)->value, 0);
+	}
+}
+
 static void a_busy_counter_names_its_likely_owner(void **state)
 {
 	static const struct {
@@ -248,7 +411,8 @@ static void a_busy_counter_names_its_likely_owner(void **state)
 		  false,
 		  "IA32_PERFEVTSEL1 (MSR 0x187) is 0x43412e, probably set by a tool" },
 		{ { 0x189, 0x53412e }, true, "set by perf" },
-		{ { 0x38d, 0x330 }, true, "or firmware" },
+		{ { 0x38d, 0x330 }, true, NULL }, /* shared */
+		{ { 0x38d, 0x33b }, true, "set by perf" },
 		{ { 0x38d, 0xb0 }, true, "set by the NMI watchdog" },
 		{ { 0x38d, 0xb0 }, false, "set by perf" },
 		{ { 0x38d, 0xb0000 }, false, "set by perf" },
@@ -286,8 +450,9 @@ static void only_the_prefetch_bits_of_a_register_change(void **state)
 		{ "core2", SIGNATURE_CORE2, 0x1a0, 0x850089, 0, 0xa0008d0289 },
 		{ "haswell-ep", SIGNATURE_HASWELL, 0x1a4, 0x2, ~UINT64_C(0xf), 0xf },
 		{ "knights-landing", SIGNATURE_HASWELL, 0x1a4, 0, ~UINT64_C(0x3), 0x3 },
-		{ "sapphire-rapids", SIGNATURE_SAPPHIRE, 0x1a4, 0, 0, 0x2f },
-		{ "sapphire-rapids", SIGNATURE_SAPPHIRE, 0x1a4, 0, 0x20, 0xf },
+		{ "sapphire-rapids", SIGNATURE_SAPPHIRE, 0x1a4, 0, 0, 0xff },
+		{ "sapphire-rapids", SIGNATURE_SAPPHIRE, 0x1a4, 0, 0x90, 0x6f },
+		{ "sapphire-rapids", SIGNATURE_SAPPHIRE, 0x1a4, 0, 0xf0, 0xf },
 		{ "zen", SIGNATURE_ZEN4, 0xc0000108, 0x3c0, 0, 0x3ef },
 	};
 
@@ -321,6 +486,11 @@ int main(void)
 		BANK_TEST(a_write_that_any_register_drops_is_noticed),
 		BANK_TEST(a_change_by_another_agent_is_seen_whenever_it_comes),
 		BANK_TEST(an_smi_and_an_overflow_are_reported),
+		BANK_TEST(an_smi_excuses_an_open_switch_once_and_nothing_else),
+		BANK_TEST(an_smi_after_any_write_is_no_other_agent),
+		BANK_TEST(fixed_counters_that_others_left_running_never_stop),
+		BANK_TEST(our_msr_safe_masks_cover_what_a_precise_event_leaves),
+		BANK_TEST(amd_counts_flops_on_an_even_counter_with_the_merge_event_next),
 		BANK_TEST(a_busy_counter_names_its_likely_owner),
 		BANK_TEST(only_the_prefetch_bits_of_a_register_change),
 	};

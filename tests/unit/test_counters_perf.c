@@ -252,6 +252,30 @@ static void passes_are_planned_for_the_counters_that_are_free(void **state)
 	assert_int_equal(err.kind, ERROR_COUNTERS_TAKEN);
 }
 
+/* Linux would put the fifth event on PMC4, whatever it is. */
+static void events_that_need_a_low_counter_lead_the_group(void **state)
+{
+	struct pmu_pass pass = { .count = 0 };
+
+	(void)state;
+	pmu_init(&haswell, &(struct cpu_id){ .pmu_version = 3, .counters = 8 }, haswell.family);
+	kernel.free_counters = 7; /* another pinned user, who gets PMC0 */
+	assert_ok(open_mock());
+	for (int i = 0; i < 4; i++)
+		assert_true(pass_add(&pass, &haswell, &misses));
+	assert_true(pass_add(&pass, &haswell, &reads) && pass_add(&pass, &haswell, &loads) &&
+		    pass_add(&pass, &haswell, &reads));
+	assert_ok(counters.ops->program(counters.self, &pass, &err));
+	assert_int_equal(kernel.attrs[0].config, 0x01b7);
+	assert_int_equal(kernel.attrs[1].config, 0x20d1);
+	assert_int_equal(kernel.attrs[2].config, 0x01bb);
+	assert_int_equal(count(NULL).values[5], 8);
+	pass.count = 0;
+	for (int i = 0; i < 4; i++)
+		assert_int_equal(pass_add(&pass, &haswell, &loads), i < 3);
+	counters.ops->close(counters.self);
+}
+
 static void with_smt_a_corrupting_event_gets_half_the_counters(void **state)
 {
 	(void)state;
@@ -310,6 +334,7 @@ int main(void)
 				       reset_mock),
 		cmocka_unit_test_setup(passes_are_planned_for_the_counters_that_are_free,
 				       reset_mock),
+		cmocka_unit_test_setup(events_that_need_a_low_counter_lead_the_group, reset_mock),
 		cmocka_unit_test_setup(with_smt_a_corrupting_event_gets_half_the_counters,
 				       reset_mock),
 		cmocka_unit_test(offcore_events_are_dropped_where_the_mask_would_be),

@@ -14,8 +14,10 @@ static int open_on(uint32_t signature, const char *family, const char *name, siz
 {
 	bank->signature = signature;
 	session = bank_session();
-	return uncore_open(&uncore, &(struct uncore_site){ family, NULL, session, cpus, cpu_count },
-			   &name, 1, &err);
+	return uncore_open(
+		&uncore,
+		&(struct uncore_site){ family, NULL, session, cpus, .cpu_count = cpu_count }, &name,
+		1, &err);
 }
 
 static void finish(void)
@@ -160,7 +162,7 @@ static void so_does_anything_else_that_silences_it(void **state)
 
 static void program_the_uncore(struct msr_session *own)
 {
-	uncore_open(&uncore, &(struct uncore_site){ "nehalem", NULL, own, cpus, 4 },
+	uncore_open(&uncore, &(struct uncore_site){ "nehalem", NULL, own, cpus, .cpu_count = 4 },
 		    (const char *const[]){ "imc.reads" }, 1, &err);
 }
 
@@ -175,6 +177,82 @@ static void the_journal_restores_the_uncore_after_a_kill(void **state)
 	assert_int_equal(bank_at(2, 0x3c0)->value, 0);
 }
 
+static bool ticks, obeys;
+static int thaws;
+
+static void obey_commands(void)
+{
+	uint64_t *control = &bank_at(0, 0x700)->value;
+
+	if (*control & (BIT(63) | BIT(61)))
+		ticks = obeys && *control & BIT(61);
+	*control &= ~(BIT(63) | BIT(61));
+}
+
+static void tick(void *context, double ns)
+{
+	(void)context, (void)ns;
+	bank_at(0, 0xe08)->value += ticks && bank_at(0, 0xe01)->value == 0x400000;
+}
+
+static void count_thaw(void *context, int socket)
+{
+	(void)context, (void)socket;
+	thaws++;
+}
+
+static void open_by_force(struct msr_session *own)
+{
+	uncore_open(
+		&uncore,
+		&(struct uncore_site){ "skylake-sp", NULL, own, cpus, 1, tick, count_thaw, NULL },
+		(const char *const[]){ "home.reads_local" }, 1, &err);
+}
+
+static size_t freezes_written(void)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < bank->writes; i++)
+		count += bank->log[i].reg == 0x700 && bank->log[i].value == (BIT(63) | 0x5);
+	return count;
+}
+
+static void only_a_freeze_that_was_lifted_is_put_back(void **state)
+{
+	static const struct {
+		bool ticks, obeys, killed;
+		size_t freezes;
+	} rows[] = {
+		{ false, true, true, 1 },
+		{ false, true, false, 1 },
+		{ true, true, false, 0 },   /* idle, but not frozen */
+		{ false, false, false, 0 }, /* silent for another reason */
+	};
+
+	(void)state;
+	bank->signature = SIGNATURE_SKYLAKE;
+	bank->after_write = obey_commands;
+	bank_at(0, 0x702)->value = 1;
+	bank_at(0, 0x700)->value = 0x5;
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		ticks = rows[i].ticks;
+		obeys = rows[i].obeys;
+		bank->writes = 0;
+		if (rows[i].killed) {
+			bank_killed_after(open_by_force);
+			bank_recover();
+		} else {
+			open_by_force(session = bank_session());
+			assert_int_equal(uncore != NULL, obeys);
+			finish();
+		}
+		assert_int_equal(freezes_written(), rows[i].freezes);
+		assert_int_equal(bank_at(0, 0x700)->value, 0x5);
+	}
+	assert_int_equal(thaws, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +265,7 @@ int main(void)
 		BANK_TEST(a_reprogrammed_select_disturbs_its_unit),
 		BANK_TEST(so_does_anything_else_that_silences_it),
 		BANK_TEST(the_journal_restores_the_uncore_after_a_kill),
+		BANK_TEST(only_a_freeze_that_was_lifted_is_put_back),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -189,7 +189,8 @@ static const char *granite_rapids(void)
 
 static struct uncore_site site_of(const char *family)
 {
-	return (struct uncore_site){ family, &kernel.perf, NULL, cpus, ARRAY_SIZE(cpus) };
+	return (struct uncore_site){ family, &kernel.perf, NULL, cpus,
+				     .cpu_count = ARRAY_SIZE(cpus) };
 }
 
 static int open_names(const char *family, const char *const *names)
