@@ -7,6 +7,10 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "msr/base/memory.h"
+
+#define LONGEST_LABEL sizeof("record-18446744073709551615")
+
 /* Each is a JSON object: what to write in place of each key. */
 struct secrets {
 	json_t *files, *hosts;
@@ -78,26 +82,23 @@ static const char *match(const json_t *words, const char *at, size_t *length)
 	return NULL;
 }
 
-/* Text that cannot be rewritten is blanked, never kept. */
 static void replace(const struct secrets *secrets, const json_t *words, json_t *string)
 {
 	const char *text = json_string_value(string);
-	char *result = NULL;
-	size_t size;
-	FILE *out = open_memstream(&result, &size);
+	char *result = must_have(calloc(strlen(text) + 1, LONGEST_LABEL)), *end = result;
 
-	for (const char *at = text; out && *at;) {
+	for (const char *at = text; *at;) {
 		size_t length = secrets->longest;
 		bool starts = at == text || !isalnum((unsigned char)at[-1]);
 		const char *instead = starts ? match(words, at, &length) : NULL;
 
 		if (instead)
-			fputs(instead, out);
+			end = stpcpy(end, instead);
 		else
-			fputc(*at, out);
+			*end++ = *at;
 		at += instead ? length : 1;
 	}
-	json_string_set(string, out && fclose(out) == 0 && result ? result : "");
+	json_string_set(string, result);
 	free(result);
 }
 
@@ -140,11 +141,11 @@ static void drop_private_notes(json_t *notes)
 
 	for (size_t i = json_array_size(notes); i--;) {
 		const char *note = json_string_value(json_array_get(notes, i));
-		bool private = false;
+		bool personal = false;
 
 		for (size_t j = 0; note && j < ARRAY_SIZE(openings); j++)
-		private |= strncmp(note, openings[j], strlen(openings[j])) == 0;
-		if (private)
+			personal |= strncmp(note, openings[j], strlen(openings[j])) == 0;
+		if (personal)
 			json_array_remove(notes, i);
 	}
 }
@@ -152,7 +153,7 @@ static void drop_private_notes(json_t *notes)
 /* "--in=/home/ann/data" becomes "--in=data", in each word of a shell's script too. */
 static void drop_directories(json_t *string)
 {
-	char *text = json_is_string(string) ? strdup(json_string_value(string)) : NULL;
+	char *text = json_is_string(string) ? must_have(strdup(json_string_value(string))) : NULL;
 	char *end = text, *word = text;
 
 	for (const char *at = text; at && *at; at++) {

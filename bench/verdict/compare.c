@@ -54,7 +54,7 @@ static bool step(struct walk *walk)
 	walk->was = order <= 0 ? &walk->before->checks[walk->next_before++] : &absent;
 	walk->is = order >= 0 ? &walk->after->checks[walk->next_after++] : &absent;
 	walk->named = order <= 0 ? walk->was : walk->is;
-	if (walk->named->experiment != experiment) {
+	if (!experiment || walk->named->experiment != experiment) {
 		bool whole = *walk->named->experiment && !*walk->named->role;
 
 		walk->whole_was = whole ? walk->was : &absent;
