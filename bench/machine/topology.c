@@ -143,8 +143,9 @@ static void add_node(struct topology *topology, hwloc_topology_t tree, hwloc_obj
 	};
 	bool first = true;
 
-	node.usable =
-		node.bytes && hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(tree), node.id);
+	/* A description that gives no node a size does not mean that the machine has no memory. */
+	node.usable = (node.bytes || !hwloc_get_root_obj(tree)->total_memory) &&
+		      hwloc_bitmap_isset(hwloc_topology_get_allowed_nodeset(tree), node.id);
 	if (object->parent->type == HWLOC_OBJ_MEMCACHE)
 		node.cache_bytes = object->parent->attr->cache.size;
 	for (size_t i = 0; i < topology->cpu_count; i++) {

@@ -86,16 +86,24 @@ static double time_level(struct lab *lab, const struct experiment *level, unsign
 	return ns;
 }
 
+/* A disturbance only ever adds time. */
+static void keep_least(double *kept, double ns)
+{
+	if (ns > 0 && (!*kept || ns < *kept))
+		*kept = ns;
+}
+
 struct latencies calibrate(struct lab *lab, const struct experiment *experiment,
-			   const struct stage *stage)
+			   const struct stage *stage, bool again)
 {
 	struct latencies *levels = &lab->levels;
 	unsigned node = stage_nearest_node(lab)->id;
 
-	if (!levels->memory) {
-		levels->memory = time_level(lab, &flushed, node, (size_t)MIN_LINES * STRIDE);
-		levels->l1 = time_level(lab, &cached, node, SURELY_IN_L1);
-		levels->l2 = time_level(lab, &cached, node, SURELY_IN_L2);
+	if (again || !levels->memory) {
+		keep_least(&levels->memory,
+			   time_level(lab, &flushed, node, (size_t)MIN_LINES * STRIDE));
+		keep_least(&levels->l1, time_level(lab, &cached, node, SURELY_IN_L1));
+		keep_least(&levels->l2, time_level(lab, &cached, node, SURELY_IN_L2));
 	}
 
 	struct latencies ns = *levels;

@@ -100,8 +100,11 @@ struct further_home {
 bool stage_further_home(struct further_home *further, const struct lab *lab,
 			const struct experiment *experiment, size_t index);
 
-/* Another holder or a smaller set, after the clock has refuted this one. False if none is left. */
-bool stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment);
+/*
+ * After the clock has refuted a stage: another holder or a smaller set. Failing both it stays as it
+ * is, since a neighbour may have finished by now, or a guest's host have moved a CPU.
+ */
+void stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment);
 
 /* The smallest set that clearly overflows the L2 of `cpu`. */
 size_t stage_just_past_l2(const struct topology_cpu *cpu);

@@ -1,5 +1,6 @@
 #include "bench/suite/measure.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "bench/suite/calibrate.h"
@@ -35,8 +36,8 @@ static bool is_refuted(const struct measurement *run)
 }
 
 /*
- * A neighbour may empty the L3, or a host move a CPU, at any time, so each round of a counted window
- * must have the level's latency. What the window counted plays no part in keeping it.
+ * A neighbour may empty the L3, or a host move a CPU, at any time, so each round of a counted
+ * window must have the level's latency. What the window counted plays no part in keeping it.
  */
 static int count_staged(struct measurement *run, const struct pmu_pass *pass,
 			struct pmu_reading *reading, struct trial_timing *timing, struct error *err)
@@ -237,15 +238,20 @@ static void add_refutation(json_t *entry, const struct measurement *run)
 	struct latency_range range = staging_range(stage->source, stage->alternatives, ns);
 	bool fast = ns->fastest < range.low;
 	double seen = fast ? ns->fastest : ns->slowest;
-	char source[256];
+	char source[256], reason[384];
 
 	json_object_set_new(entry, "ns_per_access", json_real(seen));
+	sources_words(stage->source, source, sizeof(source));
+	if (fast || seen > range.high)
+		snprintf(reason, sizeof(reason), "but one from %s takes at %s %.1f here", source,
+			 fast ? "least" : "most", fast ? range.low : range.high);
+	else
+		snprintf(reason, sizeof(reason), "and even a small set did not stay in L2");
 	record_add_finding(run->trial.lab->record, field_text(entry, "name"), RESULT_SKIP,
 			   CAUSE_STAGING,
-			   "a load took %.1f ns, but one from %s takes %s %.1f here. The lines were "
-			   "elsewhere, so no counter is judged; try an idle machine or another --cpu.",
-			   seen, sources_words(stage->source, source, sizeof(source)),
-			   fast ? "at least" : "at most", fast ? range.low : range.high);
+			   "a load took %.1f ns, %s. The lines were elsewhere, so no counter is "
+			   "judged; try an idle machine or another --cpu.",
+			   seen, reason);
 }
 
 static void end_trial(struct measurement *run)
@@ -274,17 +280,17 @@ json_t *measure_experiment(struct lab *lab, const struct experiment *experiment,
 	}
 	if (lab->options.progress)
 		lab->options.progress(experiment->name);
-	if (is_clocked(experiment))
-		references = calibrate(lab, experiment, &stage);
 	for (int stages = 1;; stages++) {
+		if (is_clocked(experiment))
+			references = calibrate(lab, experiment, &stage, stages > 1);
 		run = (struct measurement){ .latencies = references };
 		status = trial_open(&run.trial, lab, experiment, &stage, &err);
 		if (status == 0)
 			status = take_measurement(&run, entry, list, options, &err);
-		if (status < 0 || !is_refuted(&run) || stages == MOST_STAGES ||
-		    !stage_again(&stage, lab, experiment))
+		if (status < 0 || !is_refuted(&run) || stages == MOST_STAGES)
 			break;
 		end_trial(&run);
+		stage_again(&stage, lab, experiment);
 	}
 	if (status < 0) {
 		run.latencies = references;

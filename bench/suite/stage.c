@@ -39,7 +39,8 @@ static bool suits(const struct lab *lab, enum home home, const struct topology_n
 	if (home == HOME_LOCAL)
 		return (int)node->id == reader->node;
 	if (home == HOME_REMOTE)
-		return node->has_cpus && node->package >= 0 && node->package != reader->package;
+		return node->has_cpus && node->package != reader->package &&
+		       (int)node->id != reader->node;
 	return (int)node->id != reader->node && node->package == reader->package &&
 	       node->has_cpus == !lab->mcdram;
 }
@@ -358,38 +359,36 @@ static bool halve(struct stage *stage, size_t least)
 	return true;
 }
 
-static bool shrink_within_l3(struct stage *stage, const struct topology_cpu *reader)
+static void shrink_within_l3(struct stage *stage, const struct topology_cpu *reader)
 {
-	size_t least = stage_just_past_l2(reader);
-
-	if (halve(stage, 2 * reader->l2_bytes))
-		return true;
 	/* The least set is its own reference, so its latency cannot rule memory out. */
-	if (stage->bytes <= least || !(stage->alternatives & SOURCE_ANY_MISS))
-		return false;
-	stage->bytes = least;
+	if (halve(stage, 2 * reader->l2_bytes) || !(stage->alternatives & SOURCE_ANY_MISS))
+		return;
+	stage->bytes = stage_just_past_l2(reader);
 	stage->alternatives |= SOURCE_L2_HIT; /* which may keep two thirds of it */
+}
+
+static bool change_holder(struct stage *stage, const struct lab *lab,
+			  const struct experiment *experiment)
+{
+	const struct topology_cpu *tried = topology_cpu(&lab->machine.topology, stage->holders[0]);
+	const struct topology_cpu *next = find_holder(lab, experiment->holder, tried);
+	struct stage other;
+
+	if (!next || stage_with(&other, lab, experiment, next))
+		return false;
+	*stage = other;
 	return true;
 }
 
-bool stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment)
+void stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment)
 {
-	if (experiment->holder) {
-		const struct topology_cpu *next =
-			find_holder(lab, experiment->holder,
-				    topology_cpu(&lab->machine.topology, stage->holders[0]));
-		struct stage other;
-
-		/* Failing that the same one, which a guest's host may have moved by now. */
-		if (next && !stage_with(&other, lab, experiment, next))
-			*stage = other;
-		else
-			halve(stage, SURELY_IN_L2);
-		return true;
-	}
+	if (experiment->holder && change_holder(stage, lab, experiment))
+		return;
 	if (experiment->footprint == FOOTPRINT_IN_L3)
-		return shrink_within_l3(stage, lab->reader);
-	if (experiment->footprint == FOOTPRINT_IN_L2)
-		return halve(stage, SURELY_IN_L2);
-	return experiment->footprint == FOOTPRINT_IN_L1 && halve(stage, SURELY_IN_L1);
+		shrink_within_l3(stage, lab->reader);
+	else if (experiment->footprint == FOOTPRINT_IN_L2 || experiment->holder)
+		halve(stage, SURELY_IN_L2);
+	else if (experiment->footprint == FOOTPRINT_IN_L1)
+		halve(stage, SURELY_IN_L1);
 }

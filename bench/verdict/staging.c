@@ -6,6 +6,8 @@
 
 /* Each cache is over twice as slow as the one before, so this factor lies between two levels. */
 #define NEXT_LEVEL 1.75
+/* L2 takes 2.5 to 7 times as long as L1. */
+#define SLOWEST_L2 8
 /* Two kinds of miss are told apart only if they differ by more than DRAM does from run to run. */
 #define DISTINCT 1.07
 
@@ -23,7 +25,13 @@
 /* An emulator has no such steps, and a coarse clock shows none. */
 static bool shows_levels(const struct latencies *ns)
 {
-	return ns->l1 > 0 && ns->l2 > NEXT_LEVEL * ns->l1 && ns->memory > 5 * ns->l2;
+	return ns->l1 > 0 && ns->l2 > NEXT_LEVEL * ns->l1 && ns->memory > 15 * ns->l1;
+}
+
+/* An inclusive L3 that is smaller than L2 evicts even the least set, and a holder's too. */
+static bool has_no_l2(const struct latencies *ns)
+{
+	return ns->l2 > SLOWEST_L2 * ns->l1;
 }
 
 static double slowest_llc(uint32_t alternatives, const struct latencies *ns)
@@ -37,7 +45,8 @@ static double slowest_llc(uint32_t alternatives, const struct latencies *ns)
 struct latency_range staging_range(uint32_t source, uint32_t alternatives,
 				   const struct latencies *ns)
 {
-	double past_l1 = sqrt(ns->l1 * ns->l2), past_l2 = NEXT_LEVEL * ns->l2;
+	double l2 = fmin(ns->l2, SLOWEST_L2 * ns->l1);
+	double past_l1 = sqrt(ns->l1 * l2), past_l2 = NEXT_LEVEL * l2;
 
 	if (source & SOURCE_L1_HIT)
 		return (struct latency_range){ 0, past_l1 };
@@ -62,7 +71,8 @@ enum staging staging_decide(uint32_t source, uint32_t alternatives, const struct
 
 	if (!source || !(ns->fastest > 0) || !shows_levels(ns))
 		return STAGING_UNKNOWN;
-	if (ns->fastest < range.low || ns->slowest > range.high)
+	if (ns->fastest < range.low || ns->slowest > range.high ||
+	    (has_no_l2(ns) && (source & (SOURCE_L2_HIT | SOURCE_LLC_HIT | OTHER_CACHES))))
 		return STAGING_REFUTED;
 	if (!(source & SOURCE_ANY_MISS) || (source & SOURCE_LOCAL_DRAM))
 		return STAGING_CONFIRMED;
