@@ -10,9 +10,9 @@ enum {
 	/* A sample is so short that most fall between two interruptions. */
 	SAMPLE_LINES = 2048,
 	SAMPLES = 7,
-	/* An L3 that resists scans admits a set bit by bit: Zen 5's takes some twenty laps. */
-	MOST_LAPS = 64,
-	PATIENCE = 4,
+	MOST_LAPS = 32,
+	PATIENCE = 4, /* laps without progress */
+	REHEARSED_ROUNDS = 3,
 };
 
 #define PROGRESS 0.98
@@ -43,13 +43,18 @@ static double time_laps(const struct trial *trial)
 }
 
 /* The least latency of a cached set, once further laps no longer lower it. */
-static double time_settled(const struct trial *trial)
+static double time_settled(struct trial *trial)
 {
 	double best = INFINITY;
 
+	time_laps(trial);
 	for (int lap = 0, stalled = 0; lap < MOST_LAPS && stalled < PATIENCE; lap++) {
+		if (trial->slow_to_fill)
+			trial_fill(trial);
+
 		double ns = time_laps(trial);
 
+		trial->slow_to_fill |= ns > trial->lab->levels.memory / 3;
 		stalled = ns < PROGRESS * best ? 0 : stalled + 1;
 		best = fmin(best, ns);
 	}
@@ -125,7 +130,7 @@ int calibrate_rehearse(struct trial *trial, struct latencies *ns, struct error *
 {
 	const struct gate ungated = { .open = pass, .close = pass };
 	struct trial_timing timing;
-	double rounds[PATIENCE - 1];
+	double rounds[REHEARSED_ROUNDS];
 
 	if (trial->experiment->footprint != FOOTPRINT_MEMORY) {
 		ns->fastest = ns->slowest = time_settled(trial);

@@ -52,8 +52,7 @@ static int count_staged(struct measurement *run, const struct pmu_pass *pass,
 		seen.slowest = timing->longest_ns / (double)trial->round_lines;
 		if (retakes == MOST_RETAKES || staging_of(&trial->stage, &seen) != STAGING_REFUTED)
 			break;
-		if (calibrate_rehearse(trial, &seen, err) < 0)
-			return -1;
+		trial->slow_to_fill = true;
 	}
 	if (run->windows) {
 		seen.fastest = MIN(seen.fastest, run->latencies.fastest);

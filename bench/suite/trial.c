@@ -1,6 +1,7 @@
 #include "bench/suite/trial.h"
 
 #define FLOOD_BYTES (4 * MIB)
+#define FILL_LAPS   8
 
 static struct job lines_job(struct trial *trial, enum kernel_kind kind, size_t offset,
 			    size_t stride)
@@ -21,11 +22,26 @@ static double flush(struct trial *trial)
 	return machine->ops->run(machine->self, &job);
 }
 
+/*
+ * An L3 that resists scans admits a set bit by bit: Zen 5's takes twenty laps of a chase, which
+ * outlast a time slice. Streams take a fiftieth as long.
+ */
+void trial_fill(struct trial *trial)
+{
+	const struct machine *machine = &trial->lab->machine;
+	struct job job = lines_job(trial, KERNEL_LOAD, 0, trial->stage.stride);
+
+	job.laps = FILL_LAPS;
+	machine->ops->run(machine->self, &job);
+}
+
 static void warm_up(struct trial *trial)
 {
 	const struct machine *machine = &trial->lab->machine;
 	struct job lap = trial->job;
 
+	if (trial->slow_to_fill)
+		trial_fill(trial);
 	lap.laps = 1;
 	machine->ops->run(machine->self, &lap);
 }

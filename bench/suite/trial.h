@@ -11,6 +11,7 @@ struct trial {
 	struct job job;	      /* the measured kernel, for one round */
 	uint64_t round_lines; /* the true count of one round */
 	unsigned rounds;      /* how many make up a pass of at least MIN_LINES */
+	bool slow_to_fill;    /* one lap has not warmed its cache, so trial_fill() comes first */
 };
 
 /* Opens and closes the window around the kernel. A hook returns 0, or -1 after filling in *err. */
@@ -22,7 +23,7 @@ struct gate {
 };
 
 struct trial_timing {
-	double ns; /* inside the windows */
+	double ns;			/* inside the windows */
 	double shortest_ns, longest_ns; /* of one round */
 	bool preempted, migrated;
 };
@@ -30,6 +31,9 @@ struct trial_timing {
 /* Call trial_close() whether or not this fails. */
 int trial_open(struct trial *trial, struct lab *lab, const struct experiment *experiment,
 	       const struct stage *stage, struct error *err);
+
+/* Brings a cached set in, also where the cache resists a chase. */
+void trial_fill(struct trial *trial);
 
 /* `rounds` times: prepares the caches, opens the gate, runs the kernel and closes the gate. */
 int trial_run(struct trial *trial, unsigned rounds, const struct gate *gate,
