@@ -11,6 +11,8 @@ typed() {
 	run "$1" explain --format json "$SCRATCH/typed" "${@:3}"
 }
 totals() { json ".experiments[0].totals == $1"; }
+# entries ROLE '[[NAME, TOTAL]...]': every entry, by what its name has after the file's.
+entries() { json "[.experiments[] | [.name[(.file | length) + 2:], .totals[\"$1\"]]] == $2"; }
 finds() { json "any(.findings[]; .result == \"$1\" and (.cause // \"\") == \"$2\" and (.text | contains(\"${3:-}\")))"; }
 suggests() { json ".experiments[0].next | contains(\"$1\")"; }
 notes() { json "any(.notes[]; contains(\"$1\"))"; }

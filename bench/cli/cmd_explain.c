@@ -10,7 +10,9 @@
 #define MOST_ACCESSES 1e18
 
 static const struct option_spec explain_options[] = {
-	{ "from", 0, "FORMAT", "perf, perf-csv, perf-json, likwid, vtune or plain" },
+	{ "from", 0, "FORMAT",
+	  "perf, perf-csv, perf-json, perf-c2c, perf-mem, likwid, vtune, pcm-numa, pcm-memory, "
+	  "papi or plain" },
 	{ "profile", 0, "NAME|FILE", "the CPU that was measured (default: as the input says)" },
 	{ "expect", 0, "N", "the true number of lines or loads" },
 	{ "placement", 0, "WHERE", "local or remote: where the memory was bound" },
@@ -115,10 +117,11 @@ static int run(const struct args *args)
 const struct command command_explain = {
 	.name = "explain",
 	.rank = 70,
-	.summary = "reconcile counts from perf, LIKWID or VTune",
+	.summary = "reconcile counts from perf, LIKWID, VTune, PCM or PAPI",
 	.operands = "[FILE...]",
 	.description =
-		"Reads what perf stat, likwid-perfctr or VTune printed, or typed lines of NAME and "
+		"Reads what perf, likwid-perfctr, VTune, PCM or PAPI printed, or typed lines of "
+		"NAME and "
 		"value, from files or standard input. Says what each event includes, which sums "
 		"close, what is missing, and the command that would decide. It needs no counters. "
 		"Exits 1 only for a contradiction, and 3 if there is too little to reconcile.",

@@ -13,7 +13,7 @@ static void add_line(struct page *page, const char *sign, const char *name, cons
 	page_row(page);
 	page_cell(page, "%s%s", sign, name);
 	page_cell(page, "%s",
-		  json_is_number(value) ? GROUPED(json_number_value(value)) : "not measured");
+		  json_is_number(value) ? AMOUNT(json_number_value(value)) : "not measured");
 	if (json_is_number(value) && whole > 0)
 		page_cell(page, "%.1f%%", 100 * json_number_value(value) / whole);
 	else

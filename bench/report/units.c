@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "bench/verdict/sums.h"
+
 #define MOST_ROWS    24
 #define LABEL_WIDTH  16
 #define NUMBER_WIDTH 15
@@ -68,7 +70,7 @@ static void add_unit_row(const struct table *table, const char *unit)
 		const json_t *cell = json_object_get(table->columns[i], unit);
 
 		if (json_object_get(cell, "value"))
-			page_cell(table->page, "%s", GROUPED(field_number(cell, "value")));
+			page_cell(table->page, "%s", AMOUNT(field_number(cell, "value")));
 		else if (field_is(json_object_get(cell, "first"), "status", STATUS_UNSUPPORTED))
 			page_cell(table->page, "absent");
 		else
@@ -119,7 +121,7 @@ static void add_sum_rows(const struct table *table, const json_t *socket)
 		sums[i] = sum_of(table->columns[i], socket);
 		has_rate |= sums[i].has_rate;
 		page_cell(table->page, "%s",
-			  sums[i].counted ? GROUPED(sums[i].value) : "not counted");
+			  sums[i].counted ? AMOUNT(sums[i].value) : "not counted");
 	}
 	if (!has_rate)
 		return;

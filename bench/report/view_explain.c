@@ -103,7 +103,7 @@ static void add_event(struct page *page, const json_t *event)
 		text_append(text, sizeof(text), " (ran %.1f%%)", field_number(event, "running"));
 	page_row(page);
 	page_cell(page, "%s",
-		  field_is(event, "status", STATUS_COUNTED) ? GROUPED(field_number(event, "value"))
+		  field_is(event, "status", STATUS_COUNTED) ? AMOUNT(field_number(event, "value"))
 							    : field_text(event, "status"));
 	page_cell(page, "%s%s", field_text(event, "event"), text);
 	if (!*field_text(event, "role"))

@@ -5,25 +5,72 @@
 #include "bench/record/import/counts.h"
 #include "bench/record/record.h"
 #include "bench/verdict/reconcile.h"
+#include "msr/base/text.h"
+
+#define ENTRY_NAME_SIZE (NAME_MAX + 2 * LABEL_SIZE + 64)
+
+/* One input, while its parts become entries. */
+struct input {
+	const struct explain_request *request;
+	const struct scan *scan;
+	const char *path;
+	char name[NAME_MAX + 16];
+	bool several_runs, several_groups;
+	struct profile *named;	 /* the profile of the CPU that the last part names, or NULL */
+	struct catalog *catalog; /* of the profile in use, or NULL */
+};
+
+static bool has_input(const json_t *record, const char *name)
+{
+	json_t *text = value_text(name);
+	const json_t *experiment;
+	bool found = false;
+	size_t i;
+
+	json_array_foreach (json_object_get(record, "experiments"), i, experiment)
+		found |= json_equal(json_object_get(experiment, "file"), text) ||
+			 json_equal(json_object_get(experiment, "name"), text);
+	json_decref(text);
+	return found;
+}
 
 /* The file's name, made unique within the record. */
-static json_t *add_experiment(json_t *record, const char *path, uint64_t accesses)
+static void name_input(struct input *input, const json_t *record)
 {
-	const char *base = basename(path);
-	json_t *name = value_text(base);
+	const char *base = basename(input->path);
 
-	for (unsigned copy = 2; name && record_experiment(record, json_string_value(name));
-	     copy++) {
-		char numbered[NAME_MAX + 16];
+	snprintf(input->name, sizeof(input->name), "%.*s", NAME_MAX, base);
+	for (unsigned copy = 2; has_input(record, input->name); copy++)
+		snprintf(input->name, sizeof(input->name), "%.*s (%u)", NAME_MAX, base, copy);
+}
 
-		snprintf(numbered, sizeof(numbered), "%.*s (%u)", NAME_MAX, base, copy);
-		json_decref(name);
-		name = value_text(numbered);
-	}
+/* An entry's name has only as much as tells it from the input's others. */
+static json_t *add_experiment(json_t *record, const struct input *input, const struct part *part)
+{
+	static const char *const kinds[] = {
+		[PART_RUN] = "run",
+		[PART_REGION] = "region",
+		[PART_TOTAL] = "total",
+	};
+	char name[ENTRY_NAME_SIZE] = "";
 
-	json_t *experiment = record_add_experiment(record, json_string_value(name), accesses);
+	text_append(name, sizeof(name), "%s", input->name);
+	if (input->several_runs)
+		text_append(name, sizeof(name), ", run %u", part->run + 1);
+	if (input->several_groups && *part->group)
+		text_append(name, sizeof(name), ", group %s", part->group);
+	if (*part->region && input->scan->parts.count > 1)
+		text_append(name, sizeof(name), ", region %s", part->region);
 
-	json_decref(name);
+	/* The true number is that of a whole run. */
+	json_t *experiment =
+		record_add_experiment(record, name, part->in_total ? 0 : input->request->accesses);
+
+	json_object_set_new(experiment, "file", value_text(input->name));
+	json_object_set_new(experiment, "part", json_string(kinds[part->kind]));
+	json_object_set_new(experiment, "run", json_integer(part->run));
+	json_object_set_new(experiment, "group", value_text(*part->group ? part->group : NULL));
+	json_object_set_new(experiment, "region", value_text(*part->region ? part->region : NULL));
 	return experiment;
 }
 
@@ -39,19 +86,34 @@ static void set_machine_fact(json_t *record, json_t *experiment, const char *key
 		json_object_set_new(machine, key, json_null());
 }
 
-static void note_lines(json_t *record, json_t *experiment, const struct line_notes *notes,
-		       const char *trouble)
+/* Returns how many lines were not understood. */
+static size_t note_lines(json_t *record, const struct input *input)
 {
-	const char *name = field_text(experiment, "name");
-	double skipped = field_number(experiment, "unread_lines") + (double)notes->count;
+	const struct parts *parts = &input->scan->parts;
+	const struct line_notes *unread = &parts->unread, *strays = &parts->strays;
+	/* Around a tool's own output, a line with no event's name is the program's. */
+	size_t count = unread->count + (parts->signed_by_tool ? 0 : strays->count);
+	char lines[NOTED_LINES * 128] = "";
 
-	json_object_set_new(experiment, "unread_lines", value_count(skipped));
-	for (size_t i = 0; i < MIN(notes->count, NOTED_LINES); i++)
-		record_add_note(record, "%s: line %zu %s, so it is in no total: \"%s\"", name,
-				notes->first[i].line, trouble, notes->first[i].text);
-	if (notes->count > NOTED_LINES)
-		record_add_note(record, "%s: the same goes for %zu more lines.", name,
-				notes->count - NOTED_LINES);
+	for (size_t i = 0; i < MIN(count, NOTED_LINES); i++) {
+		const struct line_note *note =
+			i < unread->count ? &unread->first[i] : &strays->first[i - unread->count];
+
+		text_append(lines, sizeof(lines), "%sline %zu, \"%s\"", i ? "; " : "", note->line,
+			    note->text);
+	}
+	if (count > NOTED_LINES)
+		text_append(lines, sizeof(lines), "; and %zu more", count - NOTED_LINES);
+	if (count)
+		record_add_note(record, "%s: not understood, and so in no total: %s.", input->name,
+				lines);
+	if (parts->assumed_whole)
+		record_add_note(
+			record,
+			"%s: line %zu: the '.' in \"%s\" was taken to mark thousands, since "
+			"counts are whole.",
+			input->name, parts->assumed_whole->line, parts->assumed_whole->text);
+	return count;
 }
 
 static void note_repeat(json_t *record, const json_t *experiment, const struct tally *tally,
@@ -60,38 +122,23 @@ static void note_repeat(json_t *record, const json_t *experiment, const struct t
 	for (size_t i = 0; i < tally->row_count; i++) {
 		if (!tally->rows[i].repeat_line || !*events->all[events->of_row[i]].meaning.role)
 			continue;
-		record_add_note(record,
-				"%s: line %zu gives %s again, with another value. Of each event "
-				"the first value is "
-				"used; give each run as a file of its own.",
-				field_text(experiment, "name"), tally->rows[i].repeat_line,
-				tally->rows[i].event);
+		record_add_note(
+			record,
+			"%s: line %zu gives %s again within one run. The first value is used.",
+			field_text(experiment, "name"), tally->rows[i].repeat_line,
+			tally->rows[i].event);
 		return;
 	}
 }
 
-static void note_reading(json_t *record, json_t *experiment, const struct scan *scan,
-			 const struct profile *profile)
+static void note_profile(json_t *record, const struct input *input, const struct cpu_name *cpu)
 {
-	const struct tally *tally = &scan->tally;
-	const char *name = field_text(experiment, "name");
+	const struct profile *profile = input->request->profile;
 
-	note_lines(record, experiment, &tally->unread, "looks like a count but was not understood");
-	/* Around a tool's own output, such lines are the program's. */
-	if (!tally->signed_by_tool)
-		note_lines(record, experiment, &tally->strays, "has no event's name");
-	if (tally->assumed_whole)
-		record_add_note(
-			record,
-			"%s: line %zu: the '.' in \"%s\" was taken to mark thousands, since "
-			"counts are whole.",
-			name, tally->assumed_whole->line, tally->assumed_whole->text);
-	if (tally->remark)
-		record_add_note(record, "%s: %s", name, tally->remark);
-	if (profile && scan->cpu.profile && strcmp(scan->cpu.profile, profile->name) != 0 &&
-	    strcmp(scan->cpu.profile, "architectural") != 0)
-		record_add_note(record, "%s names a CPU of the profile %s, but %s was used.", name,
-				scan->cpu.profile, profile->name);
+	if (profile && cpu->profile && strcmp(cpu->profile, profile->name) != 0 &&
+	    strcmp(cpu->profile, "architectural") != 0)
+		record_add_note(record, "%s names a CPU of the profile %s, but %s was used.",
+				input->name, cpu->profile, profile->name);
 }
 
 /* For each of the entry's "events", what its name or the CPU's profile says beyond its role. */
@@ -114,57 +161,103 @@ static void add_words(json_t *experiment, const struct imported_events *events)
 	json_decref(words);
 }
 
-static void add_entry(json_t *record, const char *path, const struct explain_request *request,
-		      const struct scan *scan, const struct imported_events *events,
-		      const struct profile *profile)
+static void add_entry(json_t *record, const struct input *input, const struct part *part,
+		      const struct imported_events *events, const struct profile *profile)
 {
 	static const char *const makers[] = {
 		[MAKER_UNKNOWN] = NULL,
 		[MAKER_AMD] = "amd",
 		[MAKER_NOT_X86] = "not-x86",
 	};
-	json_t *experiment = add_experiment(record, path, request->accesses);
-	double seconds = tally_seconds(&scan->tally);
+	json_t *experiment = add_experiment(record, input, part);
+	double seconds = tally_seconds(&part->tally);
+	size_t unread = part == input->scan->parts.all[0] ? note_lines(record, input) : 0;
 
 	/* A run time of perf's is that of all threads together: right for judging multiplexing. */
-	seconds = seconds > 0 ? seconds : scan->tally.enabled_seconds;
-	json_object_set_new(experiment, "from", json_string(scan->reader->name));
-	set_machine_fact(record, experiment, "cpu", scan->cpu.text);
+	seconds = seconds > 0 ? seconds : part->tally.enabled_seconds;
+	json_object_set_new(experiment, "from", json_string(input->scan->reader->name));
+	set_machine_fact(record, experiment, "cpu", part->cpu.text);
 	set_machine_fact(record, experiment, "profile", profile ? profile->name : NULL);
 	json_object_set_new(experiment, "maker", value_text(makers[events->maker]));
-	json_object_set_new(experiment, "placement", value_text(request->placement));
+	json_object_set_new(experiment, "placement", value_text(input->request->placement));
 	json_object_set_new(experiment, "seconds", seconds > 0 ? json_real(seconds) : json_null());
-	counts_add(experiment, &scan->tally, events);
-	note_reading(record, experiment, scan, profile);
-	note_repeat(record, experiment, &scan->tally, events);
+	json_object_set_new(experiment, "unread_lines", json_integer((json_int_t)unread));
+	counts_add(experiment, part, events);
+	note_repeat(record, experiment, &part->tally, events);
 	reconcile_imported(record, experiment, profile);
 	add_words(experiment, events);
+}
+
+static void drop_profile(struct input *input)
+{
+	if (input->catalog)
+		catalog_close(input->catalog);
+	profile_free(input->named);
+	input->catalog = NULL;
+	input->named = NULL;
+}
+
+static int add_part(json_t *record, struct input *input, size_t index, struct error *err)
+{
+	const struct explain_request *request = input->request;
+	struct part *const *all = input->scan->parts.all;
+	const struct part *part = all[index];
+	bool other_cpu = index == 0 || strcmp(part->cpu.text, all[index - 1]->cpu.text) != 0;
+	struct imported_events events = { 0 };
+
+	if (other_cpu) {
+		drop_profile(input);
+		note_profile(record, input, &part->cpu);
+		if (!request->profile && cpu_name_profile(&part->cpu, &input->named, err) < 0)
+			return -1;
+	}
+
+	const struct profile *profile = request->profile ? request->profile : input->named;
+
+	if (other_cpu && profile &&
+	    catalog_open(&input->catalog, profile, request->event_dir, err) < 0)
+		return -1;
+
+	int status = events_gather(&events, &part->tally, part->cpu.text, profile, input->catalog,
+				   input->path, err);
+
+	if (status == 0)
+		add_entry(record, input, part, &events, profile);
+	events_free(&events);
+	return status;
+}
+
+static int check_expect(const struct input *input, struct error *err)
+{
+	const char *measure = input->scan->parts.all[0]->tally.rows[0].measure;
+
+	if (input->request->accesses &&
+	    (strcmp(measure, MEASURE_SAMPLES) == 0 || strcmp(measure, MEASURE_RATE) == 0))
+		return error_set(
+			err, ERROR_USAGE, "leave out --expect, or count with perf stat",
+			"%s is in %s, which a true number of lines cannot be compared with",
+			input->path, measure);
+	return 0;
 }
 
 int explain_input(json_t *record, FILE *file, const char *path,
 		  const struct explain_request *request, struct error *err)
 {
-	struct imported_events events = { 0 };
-	struct profile *named = NULL;
-	struct catalog *catalog = NULL;
 	struct scan scan;
+	struct input input = { .request = request, .scan = &scan, .path = path };
+	const struct parts *parts = &scan.parts;
 	int status = scan_input(&scan, file, path, request->format, err);
 
-	if (status == 0 && !request->profile)
-		status = cpu_name_profile(&scan.cpu, &named, err);
-
-	const struct profile *profile = request->profile ? request->profile : named;
-
-	if (status == 0 && profile)
-		status = catalog_open(&catalog, profile, request->event_dir, err);
 	if (status == 0)
-		status = events_gather(&events, &scan, profile, catalog, path, err);
-	if (status == 0)
-		add_entry(record, path, request, &scan, &events, profile);
-	events_free(&events);
-	if (catalog)
-		catalog_close(catalog);
-	profile_free(named);
-	tally_free(&scan.tally);
+		status = check_expect(&input, err);
+	name_input(&input, record);
+	for (size_t i = 1; i < parts->count; i++) {
+		input.several_runs |= parts->all[i]->run > 0;
+		input.several_groups |= strcmp(parts->all[i]->group, parts->all[0]->group) != 0;
+	}
+	for (size_t i = 0; status == 0 && i < parts->count; i++)
+		status = add_part(record, &input, i, err);
+	drop_profile(&input);
+	parts_free(&scan.parts);
 	return status;
 }

@@ -13,6 +13,7 @@ struct explain_request {
 	const char *placement;	       /* "local", "remote" or NULL */
 };
 
-/* Adds one experiment and its findings. `path` names it, and the input in messages. */
+/* Adds an experiment for each run and region, and their findings. `path` names them, and the input
+ * in messages. */
 int explain_input(json_t *record, FILE *file, const char *path,
 		  const struct explain_request *request, struct error *err);

@@ -60,6 +60,7 @@ struct inquiry inquiry_begin(json_t *record, json_t *experiment, const struct pr
 		.profile = profile,
 		.name = field_text(experiment, "name"),
 		.seconds = field_number(experiment, "seconds"),
+		.strays = field_flag(experiment, "averages") ? 0 : STRAY_COUNTS,
 	};
 }
 
@@ -159,7 +160,7 @@ void inquiry_trust(const struct inquiry *inquiry, const char *role, struct trust
 	double sampling = 2 * sqrt(value * period) + period;
 
 	trust->running = trust->slack ? MIN(trust->running, running) : running;
-	trust->slack = MAX(MAX(trust->slack, STRAY_COUNTS), MAX(share * value, sampling));
+	trust->slack = MAX(MAX(trust->slack, inquiry->strays), MAX(share * value, sampling));
 	trust->unjudgeable |= error > WORST_SCALING;
 	if (!trust->first)
 		trust->first = event;

@@ -18,6 +18,7 @@ struct inquiry {
 	const struct profile *profile; /* may be NULL */
 	const char *name;
 	double seconds; /* 0 if unknown */
+	double strays;	/* STRAY_COUNTS, or 0 among averages */
 };
 
 /* How far a comparison of some totals can be trusted. */

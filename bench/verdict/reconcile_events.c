@@ -18,7 +18,7 @@ static json_t *event_new(const json_t *count)
 
 static void add_to(json_t *event, const char *key, double value)
 {
-	json_object_set_new(event, key, value_count(field_number(event, key) + value));
+	json_object_set_new(event, key, value_amount(field_number(event, key) + value));
 }
 
 static void keep_highest(json_t *event, const json_t *count, const char *key)

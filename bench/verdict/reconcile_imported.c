@@ -57,7 +57,7 @@ static void judge_forwards(struct inquiry *inquiry)
 		     "%s counted %s, with next to nothing from local DRAM. What that means depends "
 		     "on "
 		     "the CPU: %s. Give --profile.",
-		     field_text(event, "event"), GROUPED(field_number(event, "value")),
+		     field_text(event, "event"), AMOUNT(field_number(event, "value")),
 		     field_text(event, "assumed"));
 		inquiry_suspect(
 			inquiry, WEIGHT_LIKELY, "pmuaudit reproduce remote-cache-fwd",

@@ -11,6 +11,7 @@ static const struct metric formulas[] = {
 	{ "l3_miss_ratio", { "load.any_miss" }, .accesses = { "load.llc_hit", "load.any_miss" } },
 	{ "l3_miss_ratio", { "load.any_miss" }, .accesses = { "load.l2_miss" } },
 	{ "l1_lines_per_load", { ROLE_L1_LINES_IN }, .accesses = { "load.any" } },
+	{ "l1_lines_per_access", { ROLE_L1_LINES_IN }, .accesses = { "l1.accesses" } },
 	{ "llc_misses_per_load", { "load.any_miss" }, .accesses = { "load.any" } },
 	{ "l2_request_miss_ratio", { ROLE_L2_MISSES }, .accesses = { ROLE_L2_REFERENCES } },
 	{ "l2_misses_per_transaction", { ROLE_L2_MISSES }, .accesses = { ROLE_L2_TRANSACTIONS } },
@@ -28,6 +29,9 @@ static const struct metric formulas[] = {
 	  { "read.remote_dram" },
 	  .accesses = { "read.local_dram", "read.remote_dram" } },
 	{ "remote_share", { "read.remote_dram" }, .accesses = { "read.local_dram+remote_dram" } },
+	{ "remote_share",
+	  { "all_reads.remote_dram" },
+	  .accesses = { "all_reads.local_dram", "all_reads.remote_dram" } },
 };
 
 /* A ratio of guesses, or of counts of different work, would only mislead. */
@@ -54,8 +58,8 @@ static void add_ratio(const struct inquiry *inquiry, json_t *ratios, const struc
 	json_object_set_new(ratios, metric->name,
 			    json_pack("{s:s, s:f, s:o, s:o}", "formula",
 				      metric_formula(metric, formula, sizeof(formula)), "value",
-				      value.ratio, "misses", value_count(value.misses), "accesses",
-				      value_count(value.accesses)));
+				      value.ratio, "misses", value_amount(value.misses), "accesses",
+				      value_amount(value.accesses)));
 }
 
 void reconcile_ratios(const struct inquiry *inquiry)

@@ -70,7 +70,7 @@ static void blame_scaling(struct inquiry *inquiry, const struct sum *sum)
 	if (sum->remainder < -sum->trust.slack)
 		text_append(excess, sizeof(excess),
 			    " That %s exceeds it, %s against %s, can be scaling noise.",
-			    sum->term_labels, GROUPED(sum->terms), GROUPED(sum->whole));
+			    sum->term_labels, AMOUNT(sum->terms), AMOUNT(sum->whole));
 
 	json_t *finding = FIND(inquiry, RESULT_SKIP, CAUSE_MULTIPLEXED,
 			       "No verdict on %s: the events of its sum ran as little as %.1f%% of "
@@ -110,13 +110,23 @@ static bool errata_excuse_excess(const struct inquiry *inquiry, const struct sum
 	return sum->terms * (1 - low) / (1 + high) <= sum->whole + sum->trust.slack;
 }
 
+/* From Skylake on, perf c2c counts a line from a remote cache under Remote DRAM as well. */
+static bool is_c2c_overlap(const struct inquiry *inquiry, const struct sum *sum)
+{
+	double cached;
+
+	sums_cover(inquiry->experiment, "load", SOURCE_REMOTE_FWD | SOURCE_REMOTE_HITM, NULL,
+		   &cached);
+	return field_is(inquiry->experiment, "from", "perf-c2c") && -sum->remainder <= cached;
+}
+
 static void judge_excess(struct inquiry *inquiry, const struct sum *sum)
 {
 	const json_t *assumed = json_object_get(inquiry_event(inquiry, sum->first_role), "assumed");
 	char fact[2 * WORDS_SIZE] = "";
 
 	text_append(fact, sizeof(fact), "%s is %s, more than the %s of %s", sum->term_labels,
-		    GROUPED(sum->terms), GROUPED(sum->whole), sum->label);
+		    AMOUNT(sum->terms), AMOUNT(sum->whole), sum->label);
 	if (sum->trust.running < 100) {
 		blame_scaling(inquiry, sum);
 	} else if (sum->trust.unlike) {
@@ -124,6 +134,12 @@ static void judge_excess(struct inquiry *inquiry, const struct sum *sum)
 		     sum->trust.unlike);
 		inquiry_suspect(inquiry, WEIGHT_LIKELY, sum->recount,
 				"The counts are of different work: %s.", sum->trust.unlike);
+	} else if (is_c2c_overlap(inquiry, sum)) {
+		FIND(inquiry, RESULT_KNOWN, CAUSE_UNATTRIBUTED,
+		     "The sources exceed the %s loads by %s: perf counts Remote HITM and Remote "
+		     "HIT "
+		     "under Remote DRAM too.",
+		     AMOUNT(sum->whole), AMOUNT(-sum->remainder));
 	} else if (errata_excuse_excess(inquiry, sum)) {
 		FIND(inquiry, RESULT_KNOWN, CAUSE_UNATTRIBUTED, "%s.", fact);
 		blame_errata(inquiry, sum);
@@ -160,7 +176,7 @@ static void judge_gap(struct inquiry *inquiry, const struct sum *sum)
 		FIND(inquiry, RESULT_KNOWN, CAUSE_MISSING_TERM,
 		     "%s of %s (%.1f%%) are in no term that was measured. That is the predicted "
 		     "size of what was not: %s.",
-		     GROUPED(sum->remainder), sum->label, share, sum->missing);
+		     AMOUNT(sum->remainder), sum->label, share, sum->missing);
 		if (fill_buffer)
 			inquiry_suspect(inquiry, WEIGHT_LIKELY, sum->recount,
 					"Several loads share a line. The first one misses; the "
@@ -172,7 +188,7 @@ static void judge_gap(struct inquiry *inquiry, const struct sum *sum)
 	} else {
 		FIND(inquiry, RESULT_KNOWN, CAUSE_UNATTRIBUTED,
 		     "%s of %s (%.1f%%) have no source, although every usual one was measured.",
-		     GROUPED(sum->remainder), sum->label, share);
+		     AMOUNT(sum->remainder), sum->label, share);
 		inquiry_suspect(inquiry, WEIGHT_PLAUSIBLE, "pmuaudit run",
 				"The source events leave some outcomes out: lines found by a "
 				"snoop, another cluster's or persistent memory, or I/O.");
@@ -188,15 +204,15 @@ static void judge_partition(struct inquiry *inquiry, const struct sum *sum)
 		judge_excess(inquiry, sum);
 	else if (sum->remainder > sum->trust.slack)
 		judge_gap(inquiry, sum);
-	else if (sum->whole <= STRAY_COUNTS || sum->whole <= sum->trust.slack)
+	else if (sum->whole <= inquiry->strays || sum->whole <= sum->trust.slack)
 		FIND(inquiry, RESULT_SKIP, CAUSE_NOT_EXERCISED,
 		     "%s counted too little for its sum to show anything.", sum->label);
 	else if (*sum->missing)
 		FIND(inquiry, RESULT_PASS, CAUSE_MISSING_TERM,
 		     "The terms add up to %.1f%% of %s, which leaves about %s for what was not "
 		     "measured: %s.",
-		     percent_of(sum->terms, sum->whole), sum->label,
-		     GROUPED(MAX(sum->remainder, 0)), sum->missing);
+		     percent_of(sum->terms, sum->whole), sum->label, AMOUNT(MAX(sum->remainder, 0)),
+		     sum->missing);
 	else
 		FIND(inquiry, RESULT_PASS, NULL,
 		     "The terms add up to %.1f%% of %s. That checks the sum, not its split.",
@@ -215,7 +231,7 @@ static void judge_open(struct inquiry *inquiry, const struct sum *sum)
 	FIND(inquiry, RESULT_KNOWN, CAUSE_MISSING_TERM,
 	     "Not measured: the total, %s, predicted to be at least %s%s%s. So this sum cannot be "
 	     "checked.",
-	     sum->role, GROUPED(sum->terms), *sum->missing ? "; and the sources " : "",
+	     sum->role, AMOUNT(sum->terms), *sum->missing ? "; and the sources " : "",
 	     sum->missing);
 	if (!inquiry_event(inquiry, ROLE_LLC_MISSES))
 		inquiry_suspect(inquiry, WEIGHT_POSSIBLE, sum->recount,
@@ -267,7 +283,7 @@ static void judge_populations(struct inquiry *inquiry, const struct sum *sum)
 		FIND(inquiry, RESULT_KNOWN, CAUSE_DIFFERENT_POPULATIONS,
 		     "%s is %s, above the %s of %s. They are taken at different points, and "
 		     "neither has to contain the other.",
-		     sum->term_labels, GROUPED(sum->terms), GROUPED(sum->whole), sum->label);
+		     sum->term_labels, AMOUNT(sum->terms), AMOUNT(sum->whole), sum->label);
 		remark_on_unlike(inquiry, sum);
 		inquiry_suspect(inquiry, WEIGHT_PLAUSIBLE, "pmuaudit run",
 				"Demand requests that wait for a prefetch count as misses in one "
@@ -280,7 +296,7 @@ static void judge_populations(struct inquiry *inquiry, const struct sum *sum)
 		FIND(inquiry, RESULT_KNOWN, CAUSE_DIFFERENT_POPULATIONS,
 		     "%s is %s %s, which leaves %s (%.1f%%) with no source. It counts requests, "
 		     "among them %s; the other side counts only %s.",
-		     sum->label, ratio, sum->term_labels, GROUPED(sum->remainder),
+		     sum->label, ratio, sum->term_labels, AMOUNT(sum->remainder),
 		     percent_of(sum->remainder, sum->whole),
 		     reads ? "page walks and speculative reads"
 			   : "prefetches, code fetches, RFOs and speculation",
@@ -288,7 +304,7 @@ static void judge_populations(struct inquiry *inquiry, const struct sum *sum)
 		if (*sum->missing)
 			FIND(inquiry, RESULT_KNOWN, CAUSE_MISSING_TERM,
 			     "Not measured: %s. Together they are predicted at up to %s.",
-			     sum->missing, GROUPED(sum->remainder));
+			     sum->missing, AMOUNT(sum->remainder));
 		remark_on_unlike(inquiry, sum);
 		suspect_other_requests(inquiry, sum);
 	}

@@ -141,8 +141,8 @@ static void judge_witness(struct inquiry *inquiry, const struct witness *witness
 	char fact[2 * WORDS_SIZE] = "";
 
 	text_append(fact, sizeof(fact), "%s counted %s: %.*f%s the true %s.", witness->label,
-		    GROUPED(witness->value), ratio < 0.1 ? 2 : 4, ratio < 0.1 ? 100 * ratio : ratio,
-		    ratio < 0.1 ? "% of" : " times", GROUPED(truth));
+		    AMOUNT(witness->value), ratio < 0.1 ? 2 : 4, ratio < 0.1 ? 100 * ratio : ratio,
+		    ratio < 0.1 ? "% of" : " times", AMOUNT(truth));
 	if (witness->trust.unjudgeable) {
 		FIND(inquiry, RESULT_SKIP, CAUSE_MULTIPLEXED, "%s It ran too briefly to be judged.",
 		     fact);
@@ -186,7 +186,7 @@ static void judge_accesses(struct inquiry *inquiry, double truth)
 	if (!count)
 		FIND(inquiry, RESULT_SKIP, CAUSE_MISSING_TERM,
 		     "Nothing here counts lines or loads, so the true %s cannot be compared.",
-		     GROUPED(truth));
+		     AMOUNT(truth));
 }
 
 static void report_misplaced(struct inquiry *inquiry, const char *fact, const char *placement)

@@ -6,6 +6,7 @@
 #include "bench/verdict/balance.h"
 #include "bench/verdict/reconcile.h"
 #include "bench/verdict/reconcile_case.h"
+#include "msr/base/memory.h"
 
 #define UNITS_CASE "pmuaudit reproduce uncore-units"
 
@@ -95,14 +96,14 @@ static void judge_gaps(struct inquiry *inquiry, const struct channels *channels)
 
 static void judge_channels(struct inquiry *inquiry, const char *name, const json_t *group)
 {
-	double *values = calloc(json_array_size(group), sizeof(*values));
+	double *values = must_have(calloc(json_array_size(group) + 1, sizeof(*values)));
 	json_t *counted = json_array(), *count;
 	struct channels channels = { .counted = counted };
 	size_t i;
 
 	snprintf(channels.name, sizeof(channels.name), "%s", name);
 	json_array_foreach (group, i, count) {
-		if (values && field_is(count, "status", STATUS_COUNTED)) {
+		if (field_is(count, "status", STATUS_COUNTED)) {
 			values[json_array_size(counted)] = field_number(count, "value");
 			json_array_append(counted, count);
 		} else {

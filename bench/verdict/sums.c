@@ -1,9 +1,11 @@
 #include "bench/verdict/sums.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "bench/record/record.h"
+#include "bench/report/page.h"
 
 #define SOURCE_REMOTE_CACHE (SOURCE_REMOTE_FWD | SOURCE_REMOTE_HITM)
 
@@ -13,6 +15,19 @@ static const uint32_t usual_terms[] = {
 	SOURCE_FB_HIT,	    SOURCE_L2_HIT,     SOURCE_LLC_HIT,	   SOURCE_LOCAL_DRAM,
 	SOURCE_REMOTE_DRAM, SOURCE_REMOTE_FWD, SOURCE_REMOTE_HITM,
 };
+
+json_t *value_amount(double value)
+{
+	return value == floor(value) ? value_count(value) : json_real(value);
+}
+
+const char *amount_text(double value, char *text)
+{
+	if (value == floor(value) || fabs(value) >= 1e4)
+		return group_digits(value, text);
+	snprintf(text, GROUPED_SIZE, "%.6g", value);
+	return text;
+}
 
 uint32_t role_sources(const char *role)
 {
@@ -38,7 +53,7 @@ static uint32_t sources_of(const char *role, const char *population)
 
 static json_t *term_new(const char *role, double value)
 {
-	return json_pack("{s:s, s:o}", "role", role, "value", value_count(value));
+	return json_pack("{s:s, s:o}", "role", role, "value", value_amount(value));
 }
 
 /* The role of the widest total within `sources`, other than `except`; NULL if there is none. */
@@ -126,11 +141,11 @@ static void add_sum(json_t *experiment, const char *kind, const char *role, json
 	double whole;
 	bool counted = record_total(experiment, role, &whole);
 	json_t *sum = json_pack("{s:s, s:{s:s, s:o}, s:o, s:o}", "kind", kind, "whole", "role",
-				role, "value", counted ? value_count(whole) : json_null(), "terms",
+				role, "value", counted ? value_amount(whole) : json_null(), "terms",
 				terms, "missing", missing);
 
 	json_object_set_new(sum, "remainder",
-			    counted ? value_count(whole - sum_of_terms(sum)) : json_null());
+			    counted ? value_amount(whole - sum_of_terms(sum)) : json_null());
 	json_array_append_new(json_object_get(experiment, "sums"), sum);
 }
 
@@ -139,7 +154,10 @@ static uint32_t reach_of(const char *population)
 {
 	if (strcmp(population, "load") == 0)
 		return SOURCE_ANY;
-	return strcmp(population, "fill") == 0 ? SOURCE_L1_MISS : SOURCE_L2_MISS;
+	if (strcmp(population, "l2_fill") == 0)
+		return SOURCE_L2_MISS;
+	return strstr(population, "fill") || strncmp(population, "l2_", 3) == 0 ? SOURCE_L1_MISS
+										: SOURCE_L2_MISS;
 }
 
 static void add_partition(json_t *experiment, const char *population, const char *role)
@@ -278,6 +296,19 @@ static json_t *core_misses(const json_t *experiment)
 							       "fill", NULL });
 }
 
+/* PAPI counts a cache's misses of data, of code and of both. */
+static void add_data_and_code(json_t *experiment, const char *kind, const char *whole,
+			      const char *data, const char *code)
+{
+	json_t *terms = one_term(experiment, data), *second = one_term(experiment, code);
+
+	json_array_extend(terms, second);
+	json_decref(second);
+	if (json_array_size(terms) < 2)
+		json_array_clear(terms);
+	add_comparison(experiment, kind, whole, terms, json_array());
+}
+
 void sums_compute(json_t *experiment)
 {
 	json_object_set_new(experiment, "sums", json_array());
@@ -286,6 +317,10 @@ void sums_compute(json_t *experiment)
 		       one_term(experiment, ROLE_LLC_MISSES), json_array());
 	add_comparison(experiment, SUM_SUBSET, ROLE_L2_REFERENCES,
 		       one_term(experiment, ROLE_L2_MISSES), json_array());
+	add_data_and_code(experiment, SUM_PARTITION, ROLE_L2_MISSES, "l2_data.l2_miss",
+			  "l2_code.l2_miss");
+	add_data_and_code(experiment, SUM_POPULATIONS, "l1.misses", ROLE_L1_LINES_IN,
+			  "l2_code.l1_miss");
 	add_requests(experiment);
 	add_comparison(experiment, SUM_POPULATIONS, "read.any_miss",
 		       first_misses(experiment, (const char *const[]){ "load", NULL }),

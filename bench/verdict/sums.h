@@ -49,5 +49,11 @@ const char *role_population(const char *role, char population[ROLE_SIZE]);
 uint32_t sums_cover(const json_t *experiment, const char *population, uint32_t sources,
 		    json_t *terms, double *sum);
 
+/* A count that keeps its fraction, as an average per operation has one: in a record, and as text.
+ */
+json_t *value_amount(double value);
+#define AMOUNT(value) amount_text(value, (char[GROUPED_SIZE]){ 0 })
+const char *amount_text(double value, char *text);
+
 /* The sum of a ledger entry's terms. */
 double sum_of_terms(const json_t *sum);

@@ -75,8 +75,6 @@ finds skip multiplexed 'scaling noise'
 json '.experiments[0].metrics == {}'
 typed 0 'cache-references:u 2000\ncache-misses 7000'
 finds known different-populations 'privilege levels'
-typed 0 "Performance counter stats for 'a':\n2000 cache-references\nPerformance counter stats for 'b':\n7000 cache-misses"
-finds known different-populations 'different runs'
 typed 1 'LLC Miss Count: 1,000,000,000\nLocal DRAM Access Count: 900,000,000\nRemote DRAM Access Count: 600,000,000'
 finds fail impossible
 typed 1 '5,000,000 cache-misses (131.20%)'

@@ -49,8 +49,7 @@ notes 'line 1: the '"'.'"
 given 'LLC_MISSES 5000\nLLC_REFERENCES 9OOO\nwidgets 12'
 reads 3
 totals '{"llc_misses": 5000}'
-notes 'line 2 looks like a count'
-notes "line 3 has no event's name"
+json '.notes == ["input: not understood, and so in no total: line 2, \"LLC_REFERENCES 9OOO\"; line 3, \"widgets 12\"."]'
 given " Performance counter stats for 'a':\n5,000 cache-misses\n12,34,5 cache-references"
 reads 3
 json '.experiments[0].unread_lines == 1'
@@ -58,15 +57,15 @@ given 'Hardware Event Type Hardware Event Count Hardware Event Sample Count Even
 LONGEST_LAT_CACHE.MISS 700021 7 100003\nLONGEST_LAT_CACHE.REFERENCE 1 400 042 14 100003'
 reads 3
 totals '{"llc_misses": 700021}'
-notes 'line 3 looks like a count'
-given 'LLC_MISSES 5000\nLLC_MISSES 6000'
+notes 'no total: line 3'
+given "Performance counter stats for 'a':\n5000 LLC_MISSES\n6000 LLC_MISSES"
 reads 3
 totals '{"llc_misses": 5000}'
-notes 'line 2 gives LLC_MISSES again'
+notes 'line 3 gives LLC_MISSES again'
 
 # Formats.
 given ' CORE  IPC  MISSES\n 1  0.50  900k'
-refuses 'likwid (likwid-perfctr), vtune (VTune), plain (NAME value)' explain "$input"
+refuses 'likwid, vtune, pcm-numa' explain "$input"
 given 'widgets 12'
 refuses 'no counts in a known format' explain "$input"
 reads 3 --from plain

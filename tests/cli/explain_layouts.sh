@@ -24,10 +24,6 @@ for tail in '(150%)' '(-5.00%)' '<- this one'; do
 	json '.notes == [] and .experiments[0].totals.llc_misses == 4000 and all(.experiments[0].counts[]; has("running") | not)'
 done
 
-# The elapsed time ends a run, even where the heading of the next was cut away.
-typed 0 '2,000 cache-references\n0.5 seconds time elapsed\n7,000 cache-misses\n0.9 seconds time elapsed'
-finds known different-populations 'different runs'
-
 typed 3 " Performance counter stats for 'a':\n 700 raw 0x412e # 0.1 M/sec\n 900 raw 0x4f2e # 0.2 M/sec"
 totals '{"llc_misses": 700, "llc_references": 900}'
 typed 3 '1.000100200,7,,sched:sched_wakeup,4000400800,100.00,,'
@@ -35,24 +31,7 @@ json '.experiments[0] | .from == "perf-csv" and .counts[0].value == 7'
 typed 3 '4,000 cache-misses\nSo the cache-misses (to memory) went down, as hoped.'
 json '.notes == []'
 typed 3 '4,000 cache-misses\nSo the cache-references went down to 9,000, as hoped.'
-notes 'line 2 looks like a count'
-
-# Each call of LIKWID numbers its groups from 1, and has its own time.
-banner='CPU clock:\t2.00 GHz'
-typed 0 "$banner\nGroup 1: A\n| LONGEST_LAT_CACHE_REFERENCE | PMC0 | 2000 |
-$banner\nGroup 1: B\n| LONGEST_LAT_CACHE_MISS | PMC0 | 7000 |"
-finds known different-populations 'different runs'
-table='| Event | core 0 |\n| UNC_L3_MISS_ANY | 5000 |'
-typed 3 "$table\n${table/5000/6000}"
-totals '{"l3.misses": 5000}'
-region='Region r, Group 1: L3\n| L2_LINES_IN_ALL | PMC0 | 9e10 |'
-typed 3 "$banner\n$region\n$banner\n${region/9e10/8e10}"
-totals '{"l2.lines_in": 90000000000}'
-json '.notes | length == 1 and (.[0] | contains("again"))'
-typed 3 "$banner\n$region\n${region/ r,/ s,}"
-totals '{"l2.lines_in": 180000000000}'
-notes 'regions were added up'
-typed 3 "$banner\nGroup 1: CLOCK\n| Runtime (RDTSC) [s] | 0.1 |\n$banner\n$region"
+notes 'no total: line 2'
 
 # LIKWID's timeline.
 reads 0 likwid-timeline.txt
@@ -61,7 +40,7 @@ finds pass '' '2 live units'
 heading='# GID,MetricsCount,CpuCount,Total runtime [s],CPI,Memory read data volume [GBytes]'
 typed 0 "$heading\n1,2,1,1.001,0.5,6.400\n1,2,1,2.002,0.7,0.64\n1,2,1,3.003,0.7"
 totals '{"imc.reads": 110000000}'
-notes 'line 4 looks like a count'
+notes 'no total: line 4'
 typed 0 "${heading/Memory read/L3 load}\n1,2,1,1.001,0.5,0.64"
 totals '{"l2.lines_in": 10000000}'
 
@@ -74,7 +53,7 @@ totals '{"llc_misses": 9000}'
 typed 3 'Function  Hardware Event Count:LONGEST_LAT_CACHE.MISS (K)  Module
 --------  ---  ---\noperator new   1,200  libc\n[Loop at line 7 in f]  300  app\ncut off 7'
 totals '{"llc_misses": 1500000}'
-notes 'line 5 looks like a count'
+notes 'no total: line 5'
 typed 0 'Package\tUncore Event Count:UNC_M_CAS_COUNT.RD[UNIT0]\tUncore Event Count:UNC_M_CAS_COUNT.RD[UNIT1]
 package_0\t5000\t5100\npackage_1\t70\t72'
 totals '{"imc.reads": 10242}'

@@ -26,16 +26,19 @@ static void check_report(const json_t *record, bool verbose)
 /* A value that JSON cannot hold, such as NaN, would leave a hole where an object belongs. */
 static void check_counts(const json_t *record)
 {
-	const json_t *experiment = json_array_get(json_object_get(record, "experiments"), 0),
-		     *count;
-	size_t i;
+	const json_t *experiments = json_object_get(record, "experiments"), *experiment, *count;
+	size_t i, j;
 
-	if (!experiment)
+	if (!json_array_size(experiments))
 		abort();
-	json_array_foreach (json_object_get(experiment, "counts"), i, count)
-		if (field_is(count, "status", STATUS_COUNTED) !=
-		    json_is_number(json_object_get(count, "value")))
+	json_array_foreach (experiments, i, experiment) {
+		if (!json_array_size(json_object_get(experiment, "counts")))
 			abort();
+		json_array_foreach (json_object_get(experiment, "counts"), j, count)
+			if (field_is(count, "status", STATUS_COUNTED) !=
+			    json_is_number(json_object_get(count, "value")))
+				abort();
+	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -43,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static const char *const placements[] = { NULL, "local", "remote" };
 	/* The length picks the options, so that a sample file is a seed as it stands. */
 	const struct explain_request request = {
-		.format = reader_at(size % 13),
+		.format = reader_at(size % 23),
 		.accesses = size % 2 ? 1000000 : 0,
 		.placement = placements[size % 3],
 	};

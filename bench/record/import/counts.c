@@ -1,5 +1,6 @@
 #include "bench/record/import/counts.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -20,6 +21,7 @@
 struct sheet {
 	json_t *experiment;
 	const struct tally *tally;
+	unsigned run;
 	json_t *sockets; /* for each place in which the uncore counted, its number among them */
 };
 
@@ -81,7 +83,7 @@ static void describe_rate(const struct sheet *sheet, json_t *count, const struct
 	double seconds = tally_seconds(sheet->tally);
 	bool by_interval = row->intervals > 0;
 
-	/* Marker regions add up like intervals, but any time that the input gives is not theirs. */
+	/* VTune's functions add up like intervals, but have no times. */
 	if (seconds < SHORTEST_STEP || row->status || (by_interval && !sheet->tally->stamps))
 		return;
 	json_object_set_new(count, "seconds", json_real(seconds));
@@ -141,7 +143,10 @@ static void describe(json_t *count, const struct row *row, const struct imported
 	set_text(count, "rings", rings[event->name.rings]);
 	set_text(count, "aside", event->aside);
 	set_text(count, "assumed", event->meaning.depends);
-	set_number(count, "run", row->run);
+	if (*row->percent_of && !row->status && row->readings == 1) {
+		json_object_set_new(count, "printed_percent", json_real(row->percent));
+		set_text(count, "printed_of", row->percent_of);
+	}
 	/*
 	 * Unless a percentage accounts for them, intervals that were not counted are not
 	 * covered.
@@ -189,7 +194,8 @@ static void add_row(const struct sheet *sheet, const struct row *row,
 		    const struct imported_event *event)
 {
 	const char *role = event->meaning.role;
-	double bytes = *role ? number_unit_bytes(span_of(row->measure)) : 0;
+	const char *measure = strcmp(row->measure, MEASURE_RATE) == 0 ? "MB" : row->measure;
+	double bytes = *role ? number_unit_bytes(span_of(measure)) : 0;
 	double scale = bytes ? bytes / LINE_BYTES : 1;
 	bool part = event->taken && event->has_total && row_has_unit(row) && !row->status;
 	char unit[2 * NAME_LIMIT + 16];
@@ -199,11 +205,16 @@ static void add_row(const struct sheet *sheet, const struct row *row,
 		.unit = name_unit(sheet, row, is_shared(event), unit, sizeof(unit)),
 		.scope = scope_of(sheet, row, event),
 		.status = row->status,
-		.value = row->value * scale,
+		.value = bytes ? round(row->value * scale) : row->value,
 	};
 	json_t *count = record_add_count(sheet->experiment, &plain);
 
+	if (!row->status)
+		json_object_set_new(count, "value", value_amount(plain.value));
+	if (*role && !*row->measure && plain.value != floor(plain.value))
+		json_object_set_new(sheet->experiment, "averages", json_true());
 	describe(count, row, event);
+	set_number(count, "run", sheet->run);
 	set_text(count, bytes ? "converted_from" : "measure", row->measure);
 	if (role_is_memory(role))
 		describe_traffic(sheet, count, row, event, scale);
@@ -213,13 +224,17 @@ static void add_row(const struct sheet *sheet, const struct row *row,
 		json_object_set_new(count, "part", json_true());
 		set_text(count, "aside", "this is the sum of its units, and a total is stated");
 	} else if (event->taken && !row->status) {
-		record_add_total(sheet->experiment, role, plain.value);
+		json_t *totals = json_object_get(sheet->experiment, "totals");
+
+		json_object_set_new(totals, role,
+				    value_amount(field_number(totals, role) + plain.value));
 	}
 }
 
-void counts_add(json_t *experiment, const struct tally *tally, const struct imported_events *events)
+void counts_add(json_t *experiment, const struct part *part, const struct imported_events *events)
 {
-	const struct sheet sheet = { experiment, tally, find_sockets(tally, events) };
+	const struct tally *tally = &part->tally;
+	const struct sheet sheet = { experiment, tally, part->run, find_sockets(tally, events) };
 
 	for (size_t i = 0; i < tally->row_count; i++) {
 		const struct imported_event *event = &events->all[events->of_row[i]];

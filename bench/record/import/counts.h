@@ -1,5 +1,5 @@
 /*
- * A tally's rows as the counts and totals of an experiment, with the keys that reconcile()
+ * A part's rows as the counts and totals of an experiment, with the keys that reconcile()
  * reads.
  */
 #pragma once
@@ -7,6 +7,6 @@
 #include <jansson.h>
 
 #include "bench/record/import/events.h"
+#include "bench/record/import/parts.h"
 
-void counts_add(json_t *experiment, const struct tally *tally,
-		const struct imported_events *events);
+void counts_add(json_t *experiment, const struct part *part, const struct imported_events *events);

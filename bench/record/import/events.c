@@ -45,7 +45,6 @@ static size_t find_event(struct imported_events *events, json_t *indexes, const 
 	events->all[events->count] = (struct imported_event){
 		.spelling = row->event,
 		.name = name,
-		.run = row->run,
 	};
 	return events->count++;
 }
@@ -169,12 +168,10 @@ static void find_meanings(struct imported_events *events, const struct profile *
 	}
 }
 
-int events_gather(struct imported_events *events, const struct scan *scan,
+int events_gather(struct imported_events *events, const struct tally *tally, const char *cpu,
 		  const struct profile *profile, struct catalog *catalog, const char *label,
 		  struct error *err)
 {
-	const struct tally *tally = &scan->tally;
-
 	*events = (struct imported_events){
 		.all = calloc(MIN(tally->row_count, EVENT_LIMIT) + 1, sizeof(*events->all)),
 		.of_row = calloc(tally->row_count + 1, sizeof(*events->of_row)),
@@ -183,7 +180,7 @@ int events_gather(struct imported_events *events, const struct scan *scan,
 		return error_no_memory(err);
 	if (group_rows(events, tally, label, err) < 0)
 		return -1;
-	events->maker = profile ? MAKER_UNKNOWN : maker_of(scan->cpu.text, events);
+	events->maker = profile ? MAKER_UNKNOWN : maker_of(cpu, events);
 	find_meanings(events, profile, catalog);
 	choose_totals(events);
 	return 0;

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "bench/record/import/meaning.h"
-#include "bench/record/import/scan.h"
+#include "bench/record/import/tally.h"
+#include "msr/base/error.h"
 
 #define EVENT_LIMIT 2000
 
@@ -16,7 +17,6 @@ struct imported_event {
 	const char *spelling; /* the first that the input has */
 	struct event_name name;
 	struct meaning meaning;
-	unsigned run;
 	bool counted, uncore;
 	bool has_total, has_units;   /* it has a row without a unit, and rows with one */
 	bool taken;		     /* into its role's total */
@@ -33,7 +33,7 @@ struct imported_events {
 };
 
 /* `profile` and `catalog` may be NULL. The caller frees *events, after a failure too. */
-int events_gather(struct imported_events *events, const struct scan *scan,
+int events_gather(struct imported_events *events, const struct tally *tally, const char *cpu,
 		  const struct profile *profile, struct catalog *catalog, const char *label,
 		  struct error *err);
 

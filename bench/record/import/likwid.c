@@ -13,10 +13,9 @@ struct likwid {
 	char columns[MOST_COLUMNS][COLUMN_SIZE];
 	size_t column_count; /* 0 in a fragment that lacks its heading */
 	char separator;	     /* of the last heading */
-	bool in_events, in_region;
-	bool has_events; /* then STAT rows and metrics only repeat them */
-	bool has_region;
-	unsigned first_run; /* of this call of the tool */
+	bool in_events;
+	bool has_events;	/* then STAT rows and metrics only repeat them */
+	char group[LABEL_SIZE]; /* old versions name it once, above all regions */
 	struct likwid_timeline timeline;
 };
 
@@ -84,19 +83,19 @@ static size_t count_cells(struct span rest, char separator)
 	return count;
 }
 
-static void add_cells(struct likwid *likwid, struct tally *tally, struct reading reading,
+static void add_cells(struct likwid *likwid, struct parts *parts, struct reading reading,
 		      struct span rest, char separator, const char *line)
 {
 	char numbered[COLUMN_SIZE];
 
-	tally->has_fillers = true;
-	tally->scope = "cpu";
+	parts->tally->has_fillers = true;
+	parts->tally->scope = "cpu";
 	for (size_t i = 0; rest.length; i++) {
 		likwid_read_cell(span_cell(&rest, separator), &reading);
 		if (i >= likwid->column_count)
 			snprintf(numbered, sizeof(numbered), "column %zu", i + 1);
 		reading.place = span_of(i < likwid->column_count ? likwid->columns[i] : numbered);
-		tally_add(tally, &reading, line);
+		parts_add(parts, &reading, line);
 	}
 }
 
@@ -110,10 +109,10 @@ bool likwid_name_volume(struct reading *reading)
 }
 
 /* With the events cut away, their sums or the data volumes are the next best thing. */
-static enum line_kind read_derived(struct likwid *likwid, struct tally *tally, struct span name,
+static enum line_kind read_derived(struct likwid *likwid, struct parts *parts, struct span name,
 				   struct span rest, char separator, const char *line)
 {
-	struct reading reading = { .event = name, .in_interval = likwid->in_region };
+	struct reading reading = { .event = name };
 	struct span after = rest, first = span_cell(&after, separator);
 	bool statistic = span_ends(name, " STAT");
 
@@ -122,18 +121,18 @@ static enum line_kind read_derived(struct likwid *likwid, struct tally *tally, s
 		rest = after;
 		first = span_cell(&after, separator);
 	}
-	if (!statistic && span_has(name, "RDTSC") && !likwid->in_region &&
-	    number_read(first, &reading.number))
-		tally_elapsed(tally, number_as_fraction(&reading.number));
+	for (after = rest; !statistic && span_has(name, "RDTSC") && after.length;)
+		if (number_read(span_cell(&after, separator), &reading.number))
+			tally_elapsed(parts->tally, number_as_fraction(&reading.number));
 	if (likwid->has_events || !count_cells(rest, separator))
 		return LINE_READ;
 	if (statistic && !span_has(name, "[")) {
 		reading.event.length -= strlen(" STAT");
 		reading.uncore = reading.box.length > 0;
 		reading.whole = likwid_read_cell(first, &reading);
-		tally_add(tally, &reading, line);
+		parts_add(parts, &reading, line);
 	} else if (likwid_name_volume(&reading)) {
-		add_cells(likwid, tally, reading, rest, separator, line);
+		add_cells(likwid, parts, reading, rest, separator, line);
 	}
 	return LINE_READ;
 }
@@ -146,7 +145,7 @@ static bool is_capitals(struct span name)
 	return true;
 }
 
-static enum line_kind read_event(struct likwid *likwid, struct tally *tally, struct span name,
+static enum line_kind read_event(struct likwid *likwid, struct parts *parts, struct span name,
 				 struct span rest, char separator, const char *line)
 {
 	struct span after = rest, counter = span_cell(&after, separator);
@@ -156,7 +155,6 @@ static enum line_kind read_event(struct likwid *likwid, struct tally *tally, str
 		.event = name,
 		.box = has_counter ? box_of(counter) : span_of(""),
 		.whole = true,
-		.in_interval = likwid->in_region,
 		.vouched = has_counter || in_table,
 		.may_be_box = !has_counter,
 	};
@@ -178,48 +176,71 @@ static enum line_kind read_event(struct likwid *likwid, struct tally *tally, str
 		return reading.vouched && (separator == '|' || has_counter) ? LINE_BROKEN
 									    : LINE_FOREIGN;
 	reading.uncore = reading.box.length > 0;
-	tally->signed_by_tool |= has_counter && name_kind(name) != NAME_OTHER;
+	parts->signed_by_tool |= has_counter && name_kind(name) != NAME_OTHER;
 	likwid->has_events = true;
-	add_cells(likwid, tally, reading, rest, separator, line);
+	add_cells(likwid, parts, reading, rest, separator, line);
 	return LINE_READ;
 }
 
-/* "Group 2: MEM", "Region loop, Group 1: L3", "TABLE,Region loop,Group 1 Raw,L3,5" and older. */
-static bool read_title(struct likwid *likwid, struct tally *tally, struct span text)
+/* The tool prints each table of events once, so one that comes again is another run's. */
+static void start_table(struct likwid *likwid, struct parts *parts, const char *region)
 {
-	const char *group = strstr(text.at, "Group ");
-	bool table = span_starts(text, "TABLE");
-	bool region = (span_starts(text, "Region") && !span_starts(text, "Region Info")) ||
-		      (table && span_has(text, "Region "));
+	parts_select(parts, likwid->group, region);
+	if (parts->tally->row_count)
+		parts_next_run(parts);
+	parts->headed = *likwid->group || *region;
+	likwid->has_events = false;
+}
 
-	if (!table && !region && !(group == text.at && is_digit(group[strlen("Group ")])))
+/* The number after "Group ", and then the name that follows ":" or stands in the next cell. */
+static void name_group(struct likwid *likwid, const char *number)
+{
+	struct span name = span_of(number + strcspn(number, ":,;\t"));
+
+	name = span_trim(name, ":,;\t \"");
+	name.length = span_starts(name, "Region") ? 0 : strcspn(name.at, ",;\t\"");
+	snprintf(likwid->group, LABEL_SIZE, "%.*s%s%.*s", (int)MIN(strspn(number, DIGITS), 9),
+		 number, name.length ? " " : "", (int)MIN(name.length, LABEL_SIZE / 2), name.at);
+}
+
+/* "Group 2: MEM", "Region loop, Group 1: L3", "TABLE,Region loop,Group 1 Raw,L3,5" and older. */
+static bool read_title(struct likwid *likwid, struct parts *parts, struct span text)
+{
+	const char *group = strstr(text.at, "Group "), *region = strstr(text.at, "Region");
+	char name[LABEL_SIZE] = "";
+
+	group = group && is_digit(group[strlen("Group ")]) ? group : NULL;
+	region = region && !span_starts(span_of(region), "Region Info") ? region : NULL;
+	if (!span_starts(text, "TABLE") && group != text.at &&
+	    !(region == text.at && (group || span_starts(text, "Region:"))))
 		return false;
-	if (group && is_digit(group[strlen("Group ")]))
-		tally->run = likwid->first_run +
-			     MIN(MAX(strtoul(group + strlen("Group "), NULL, 10), 1) - 1, 1000);
-	if (region && likwid->has_region && likwid->has_events && !table)
-		tally->remark =
-			"Its marker regions were added up. To judge one, give only its tables.";
-	likwid->in_region = region;
-	likwid->has_region |= region;
 	likwid->in_events = false;
-	tally->window++;
+	if (group && (strstr(group, " Metric") || strstr(group, " STAT")) &&
+	    parts->tally->row_count)
+		return true;
+	if (group)
+		name_group(likwid, group + strlen("Group "));
+	if (region) {
+		const char *end = group > region ? group : region + strlen(region);
+		struct span label =
+			span_trim(span_between(region + strlen("Region"), end), ":,;\t \"");
+
+		snprintf(name, LABEL_SIZE, "%.*s", (int)MIN(label.length, LABEL_SIZE), label.at);
+	}
+	start_table(likwid, parts, name);
 	return true;
 }
 
-/*
- * Each call of the tool prints this once, and numbers its groups from 1. CSV repeats it by
- * table.
- */
-static bool read_banner(struct likwid *likwid, struct tally *tally, const char *line)
+/* It starts a call of the tool, but -o and CSV repeat it above each region. */
+static bool read_banner(struct likwid *likwid, struct parts *parts, const char *line)
 {
 	if (!span_starts(span_of(line), "CPU clock:") || !is_blank(line[strlen("CPU clock:")]))
 		return false;
-	if (tally->row_count)
-		likwid->first_run = tally->rows[tally->row_count - 1].run + 1;
-	tally->run = likwid->first_run;
-	tally->window++;
-	likwid->in_region = likwid->in_events = likwid->has_region = false;
+	if (parts->current->kind != PART_REGION)
+		parts_next_run(parts);
+	*likwid->group = '\0';
+	likwid->in_events = false;
+	start_table(likwid, parts, "");
 	return true;
 }
 
@@ -230,18 +251,18 @@ static char separator_of(const char *line)
 	return first ? *first : '\0';
 }
 
-static enum line_kind read_line(void *state, struct tally *tally, const char *line)
+static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	struct likwid *likwid = state;
 	char separator = separator_of(line);
 	struct span rest = span_trim(span_of(line), separator == '|' ? "| \t" : ",; \t\"");
-	enum line_kind kind = likwid_timeline_read(&likwid->timeline, tally, line);
+	enum line_kind kind = likwid_timeline_read(&likwid->timeline, parts, line);
 
 	if (kind != LINE_FOREIGN)
 		return kind;
-	if (read_banner(likwid, tally, line))
+	if (read_banner(likwid, parts, line))
 		return LINE_READ;
-	if (separator != '|' && read_title(likwid, tally, rest))
+	if (separator != '|' && read_title(likwid, parts, rest))
 		return LINE_READ;
 	if (!separator)
 		return LINE_FOREIGN;
@@ -255,8 +276,9 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	if (span_is(name, "Event") && (span_has(rest, "core") || span_has(rest, "thread") ||
 				       span_has(rest, "sum") || span_has(rest, "Counter"))) {
 		read_heading(likwid, rest, separator);
-		tally->window++; /* an uncore event in another table is not on another unit */
-		tally->signed_by_tool = true;
+		parts->tally
+			->window++; /* an uncore event in another table is not on another unit */
+		parts->signed_by_tool = true;
 		return LINE_READ;
 	}
 	if (span_is(name, "Metric") || span_is(name, "Region Info")) {
@@ -266,18 +288,17 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	if (!is_letter(span_first(name)))
 		return LINE_FOREIGN;
 	if (span_ends(name, " STAT") || span_ends(name, "]") || span_is(name, "call count"))
-		return read_derived(likwid, tally, name, rest, separator, line);
+		return read_derived(likwid, parts, name, rest, separator, line);
 	if (!likwid->in_events && likwid->column_count && name_kind(name) == NAME_OTHER)
 		return LINE_READ;
 	/* No event has a space in its name, and nearly every metric has. */
 	if (memchr(name.at, ' ', name.length))
-		return tally->signed_by_tool && !likwid->in_events ? LINE_READ : LINE_FOREIGN;
-	return read_event(likwid, tally, name, rest, separator, line);
+		return parts->signed_by_tool && !likwid->in_events ? LINE_READ : LINE_FOREIGN;
+	return read_event(likwid, parts, name, rest, separator, line);
 }
 
 const struct reader reader_likwid = {
 	.name = "likwid",
-	.description = "likwid-perfctr",
 	.state_size = sizeof(struct likwid),
 	.read = read_line,
 };

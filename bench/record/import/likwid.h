@@ -20,5 +20,5 @@ bool likwid_read_cell(struct span cell, struct reading *reading);
 /* If the reading's name is a metric that gives a volume of traffic, makes it an event's. */
 bool likwid_name_volume(struct reading *reading);
 
-enum line_kind likwid_timeline_read(struct likwid_timeline *timeline, struct tally *tally,
+enum line_kind likwid_timeline_read(struct likwid_timeline *timeline, struct parts *parts,
 				    const char *line);

@@ -38,7 +38,7 @@ static size_t count_cells(struct span rest, char separator)
 }
 
 /* Takes one name's values off the front of *rest. Of the metrics, only volumes are counts. */
-static bool add_values(struct tally *tally, struct span name, struct span *rest, char separator,
+static bool add_values(struct parts *parts, struct span name, struct span *rest, char separator,
 		       size_t cpus, const char *line)
 {
 	struct reading reading = {
@@ -59,12 +59,12 @@ static bool add_values(struct tally *tally, struct span name, struct span *rest,
 		snprintf(place, sizeof(place), "column %zu", cpu + 1);
 		reading.place = span_of(place);
 		if (is_count)
-			tally_add(tally, &reading, line);
+			parts_add(parts, &reading, line);
 	}
 	return true;
 }
 
-static enum line_kind read_row(struct likwid_timeline *timeline, struct tally *tally,
+static enum line_kind read_row(struct likwid_timeline *timeline, struct parts *parts,
 			       const char *line)
 {
 	char separator = line[strspn(line, DIGITS)];
@@ -86,22 +86,26 @@ static enum line_kind read_row(struct likwid_timeline *timeline, struct tally *t
 	if (!name_count || cells[CELL_NAMES].value != name_count ||
 	    (double)count_cells(rest, separator) != name_count * cpus)
 		return LINE_BROKEN;
-	timeline->has_rows = tally->signed_by_tool = tally->has_fillers = true;
-	tally->scope = "cpu";
-	tally->run = (unsigned)group - 1;
-	tally_interval(tally, number_as_fraction(&cells[CELL_TIME]));
+
+	char label[LABEL_SIZE];
+
+	snprintf(label, sizeof(label), "%.0f", group);
+	parts_select(parts, label, "");
+	timeline->has_rows = parts->signed_by_tool = parts->tally->has_fillers = true;
+	parts->tally->scope = "cpu";
+	parts_interval(parts, number_as_fraction(&cells[CELL_TIME]));
 	while (names.length)
-		if (!add_values(tally, span_cell(&names, timeline->separator), &rest, separator,
+		if (!add_values(parts, span_cell(&names, timeline->separator), &rest, separator,
 				(size_t)cpus, line))
 			return LINE_BROKEN;
 	return LINE_READ;
 }
 
-enum line_kind likwid_timeline_read(struct likwid_timeline *timeline, struct tally *tally,
+enum line_kind likwid_timeline_read(struct likwid_timeline *timeline, struct parts *parts,
 				    const char *line)
 {
 	if (span_starts(span_of(line), "# GID|") || span_starts(span_of(line), "# GID,"))
 		return read_heading(timeline, span_of(line));
-	return timeline->group_count && is_digit(*line) ? read_row(timeline, tally, line)
+	return timeline->group_count && is_digit(*line) ? read_row(timeline, parts, line)
 							: LINE_FOREIGN;
 }

@@ -35,7 +35,6 @@ static const struct {
 	{ "\xe2\x80\x93", '-' },  { "\xe2\x80\x91", '-' },  /* en dash, no-break hyphen */
 	{ "\xe2\x88\x92", '-' },			    /* minus */
 	{ "\xe2\x94\x82", '|' },			    /* a table's rule */
-	{ "\xa0", ' ' },	  { "\x92", '\'' },	    /* the same in Windows-1252 */
 };
 
 static int too_large(const char *label, struct error *err)
@@ -157,7 +156,7 @@ static char *simplify(char *in, char **out, bool after_digit)
 	}
 	while ((*in & 0xc0) == 0xc0 && (in[length] & 0xc0) == 0x80)
 		length++;
-	if (!(*in & 0x80) || (in[0] == '\xc2' && (unsigned char)in[1] < 0xa0)) {
+	if (length == 1 || (in[0] == '\xc2' && (unsigned char)in[1] < 0xa0)) {
 		*(*out)++ = *in == '\f' ? ' ' : '?';
 		return in + length;
 	}

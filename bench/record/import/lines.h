@@ -16,7 +16,8 @@ int lines_open(struct lines **lines, FILE *file, const char *label, struct error
 /*
  * Returns 1 and the next line, 0 at the end, or -1. The line lasts until the next call, and has
  * lost what pasting adds: a BOM, its CR, a mail's quote marks, colours and surrounding space.
- * Typographic marks between digits have become apostrophes, and control characters '?'.
+ * Typographic marks between digits have become apostrophes, and control characters '?', as have
+ * stray bytes that are no UTF-8.
  */
 int lines_next(struct lines *lines, const char **line, struct error *err);
 

@@ -6,6 +6,7 @@
 
 #define PERF_REMEDY   "give all that it printed, and run it without --metric-only or --topdown"
 #define LIKWID_REMEDY "give the table of likwid-perfctr that is headed Event"
+#define OTHER_REMEDY  "count with perf stat, likwid-perfctr, pcm-numa or pcm-memory"
 #define VTUNE_REMEDY  "collect memory-access, or give what 'vtune -report hw-events' prints"
 
 /* The most telling first. */
@@ -17,6 +18,16 @@ static const struct lookalike lookalikes[] = {
 	{ "CPU clock:", "LIKWID's heading", LIKWID_REMEDY },
 	{ "Collection and Platform Info", "a report of VTune", VTUNE_REMEDY },
 	{ "of Pipeline Slots", "a report of VTune", VTUNE_REMEDY },
+	{ "Memory access", "perf mem's report",
+	  "give what 'perf mem report --stdio -F overhead,sample,mem,snoop' prints" },
+	{ "Shared Data Cache Line Table", "perf c2c's report",
+	  "give its first table, Trace Event Information" },
+	{ "papi_version", "PAPI's output", "give the whole of the JSON file, of up to 16 MiB" },
+	{ "MBL[MB", "the output of pqos, which is not a supported format", OTHER_REMEDY },
+	{ "LLC[KB]", "the output of pqos, which is not a supported format", OTHER_REMEDY },
+	{ "L3MISS", "the output of pcm, which is not a supported format", OTHER_REMEDY },
+	{ "EVENTSET", "the definition of a LIKWID group",
+	  "give what likwid-perfctr prints for it" },
 	{ "Event count (approx.)", "perf report's output", "count with perf stat instead" },
 };
 

@@ -131,6 +131,10 @@ static double scaled(struct groups *groups, int exponent)
 	uint64_t whole = 0;
 	double power = 1;
 
+	/* perf's JSON gives every count six decimals. */
+	for (; exponent < 0 && groups->digit_count && groups->digits[groups->digit_count - 1] == '0';
+	     exponent++)
+		groups->digit_count--;
 	for (size_t i = 0; i < MIN(groups->digit_count, WORD_DIGITS); i++)
 		whole = 10 * whole + (groups->digits[i] - '0');
 

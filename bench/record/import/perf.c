@@ -52,6 +52,23 @@ bool perf_is_measure(struct span word)
 	return number_unit_bytes(word) > 0;
 }
 
+void perf_keep_percent(struct reading *reading, struct span number, struct span words)
+{
+	struct number percent;
+
+	words = span_trim(words, "% \t");
+	if (reading->in_interval || !span_starts(words, "of all ") ||
+	    !number_read(number, &percent))
+		return;
+
+	const char *first = words.at + strlen("of "), *end = first;
+
+	while (end < span_end(words) && !strchr("([<#/", *end) && end - first < NAME_LIMIT)
+		end++;
+	reading->percent = number_as_fraction(&percent);
+	reading->percent_of = span_trim(span_between(first, end), " \t");
+}
+
 /* "uncore_imc_3/x/" is "uncore_imc/x/" on unit uncore_imc_3, and so is "x [uncore_imc_3]". */
 static void split_box(struct reading *reading, char name[NAME_LIMIT])
 {
@@ -88,7 +105,7 @@ static void respell_raw(struct reading *reading, char name[NAME_LIMIT])
 		name, mempcpy(stpcpy(name, "r"), event.at + skipped, event.length - skipped));
 }
 
-void perf_add(struct perf_previous *previous, struct tally *tally, struct reading *reading,
+void perf_add(struct perf_previous *previous, struct parts *parts, struct reading *reading,
 	      const char *line)
 {
 	struct span event = reading->event;
@@ -100,11 +117,11 @@ void perf_add(struct perf_previous *previous, struct tally *tally, struct readin
 	memcpy(previous->event, event.at, previous->length);
 	reading->whole = !reading->measure.length || span_is(reading->measure, "Bytes") ||
 			 span_is(reading->measure, "ns");
-	if (!reading->in_interval && span_starts(event, "duration_time"))
-		tally_elapsed(tally, reading->number.value / 1e9);
-	tally->by_perf = true;
+	parts->tally->by_perf = true;
 	split_box(reading, name);
 	if (reading->event.at != name)
 		respell_raw(reading, name);
-	tally_add(tally, reading, line);
+	parts_add(parts, reading, line);
+	if (!reading->in_interval && span_starts(event, "duration_time"))
+		tally_elapsed(parts->tally, reading->number.value / 1e9);
 }

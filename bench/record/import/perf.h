@@ -21,6 +21,9 @@ bool perf_is_cpu_or_thread(struct span word);
 /* "MiB", "msec", "Joules". */
 bool perf_is_measure(struct span word);
 
+/* Keeps a metric such as "12.50% of all cache refs", whose `words` follow the number. */
+void perf_keep_percent(struct reading *reading, struct span number, struct span words);
+
 /* Adds the reading, with an uncore unit moved out of its event's name. */
-void perf_add(struct perf_previous *previous, struct tally *tally, struct reading *reading,
+void perf_add(struct perf_previous *previous, struct parts *parts, struct reading *reading,
 	      const char *line);

@@ -151,6 +151,10 @@ static bool take_times(struct fields *fields, struct reading *reading)
 		return false;
 	reading->running = MAX(number_as_fraction(&running), 0.001);
 	reading->enabled = nanoseconds.value / 1e7 / reading->running;
+
+	struct span metric = take_decimal(fields);
+
+	perf_keep_percent(reading, metric, peek(fields, 0));
 	return true;
 }
 
@@ -211,7 +215,7 @@ static bool is_perf_only(const struct reading *reading, char separator)
 	       name[-2] == separator;
 }
 
-static enum line_kind read_line(void *state, struct tally *tally, const char *line)
+static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	struct perf_csv *perf = state;
 	struct span text = span_of(line);
@@ -219,25 +223,27 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	double stamp = 0;
 
 	if (span_starts(text, "# started on")) {
-		tally_next_run(tally);
+		parts_next_run(parts);
+		parts->headed = true;
 		return LINE_READ;
 	}
 	if (!(perf->separator && read_fields(text, perf->separator, &reading, &stamp)) &&
 	    !find_separator(perf, text, &reading, &stamp)) {
 		return is_metric_line(perf, text) ? LINE_READ : LINE_FOREIGN;
 	}
-	if (reading.vouched && !tally->signed_by_tool)
-		tally->signed_by_tool = name_kind(reading.event) != NAME_OTHER ||
+	if (reading.vouched && !parts->signed_by_tool)
+		parts->signed_by_tool = name_kind(reading.event) != NAME_OTHER ||
 					is_perf_only(&reading, perf->separator);
+	if (span_starts(text, "summary") && parts->tally->stamps)
+		return LINE_READ;
 	if (reading.in_interval)
-		tally_interval(tally, stamp);
-	perf_add(&perf->previous, tally, &reading, line);
+		parts_interval(parts, stamp);
+	perf_add(&perf->previous, parts, &reading, line);
 	return LINE_READ;
 }
 
 const struct reader reader_perf_csv = {
 	.name = "perf-csv",
-	.description = "perf stat -x",
 	.state_size = sizeof(struct perf_csv),
 	.read = read_line,
 };

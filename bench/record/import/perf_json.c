@@ -14,7 +14,7 @@ struct text {
 /* The object so far. */
 struct object {
 	struct reading reading;
-	struct text event, place, measure;
+	struct text event, place, measure, metric, metric_unit;
 	double stamp, nanoseconds;
 	bool has_value, broken;
 };
@@ -44,6 +44,11 @@ static void keep(struct text *text, const char *prefix, struct span value)
 			text->bytes[text->length++] = value.at[i];
 }
 
+static struct span kept(const struct text *text)
+{
+	return (struct span){ text->bytes, text->length };
+}
+
 static double fraction(struct span value)
 {
 	struct number number;
@@ -71,6 +76,10 @@ static void take_pair(struct object *object, struct span key, struct span value)
 	} else if (span_is(key, "interval")) {
 		object->stamp = fraction(value);
 		object->reading.in_interval = true;
+	} else if (!object->reading.in_interval && span_starts(key, "metric-")) {
+		if (span_is(key, "metric-value") || span_is(key, "metric-unit"))
+			keep(span_ends(key, "unit") ? &object->metric_unit : &object->metric, "",
+			     value);
 	} else if (span_is(key, "cpu")) {
 		keep(&object->place, "CPU", value);
 	}
@@ -80,25 +89,27 @@ static void take_pair(struct object *object, struct span key, struct span value)
 }
 
 /* Returns false if the object was meant as a count, and is none. */
-static bool end_object(struct perf_json *perf, struct tally *tally, const char *line)
+static bool end_object(struct perf_json *perf, struct parts *parts, const char *line)
 {
 	struct object *object = &perf->object;
 	struct reading *reading = &object->reading;
 	bool sound = !object->has_value || (!object->broken && object->event.length);
 
 	if (object->has_value && sound) {
-		reading->event = (struct span){ object->event.bytes, object->event.length };
-		reading->place = (struct span){ object->place.bytes, object->place.length };
-		reading->measure = (struct span){ object->measure.bytes, object->measure.length };
+		reading->event = kept(&object->event);
+		reading->place = kept(&object->place);
+		reading->measure = kept(&object->measure);
+		perf_keep_percent(reading, kept(&object->metric), kept(&object->metric_unit));
 		reading->enabled =
 			reading->running ? object->nanoseconds / 1e7 / reading->running : 0;
-		reading->vouched = tally->signed_by_tool = true;
+		reading->vouched = parts->signed_by_tool = true;
 		if (reading->in_interval)
-			tally_interval(tally, object->stamp);
-		perf_add(&perf->previous, tally, reading, line);
+			parts_interval(parts, object->stamp);
+		perf_add(&perf->previous, parts, reading, line);
 	}
 	*reading = (struct reading){ 0 };
 	object->event.length = object->place.length = object->measure.length = 0;
+	object->metric.length = object->metric_unit.length = 0;
 	object->has_value = false;
 	object->nanoseconds = 0;
 	return sound;
@@ -115,20 +126,22 @@ static struct span take_bare(struct span *rest)
 	return span_trim(span_between(first, at), " \t");
 }
 
-static enum line_kind read_line(void *state, struct tally *tally, const char *line)
+static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	struct perf_json *perf = state;
 	struct span rest = span_of(line);
 	bool sound = true, paired = false;
 
-	if (span_starts(rest, "# started on"))
-		tally_next_run(tally);
+	if (span_starts(rest, "# started on")) {
+		parts_next_run(parts);
+		parts->headed = true;
+	}
 	if (!strchr("[{}\"", *line))
 		return LINE_FOREIGN;
 	while (rest.length) {
 		if (*rest.at != '"') {
 			if (*rest.at == '{' || *rest.at == '}')
-				sound &= end_object(perf, tally, line);
+				sound &= end_object(perf, parts, line);
 			rest.at++, rest.length--;
 			continue;
 		}
@@ -146,7 +159,7 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	/* An object that lacks its brace is still a count, if it got as far as its percentage. */
 	if (*line == '{' && perf->object.has_value) {
 		perf->object.broken |= !perf->object.reading.running;
-		sound &= end_object(perf, tally, line);
+		sound &= end_object(perf, parts, line);
 	}
 	if (!sound)
 		return LINE_BROKEN;
@@ -155,7 +168,6 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 
 const struct reader reader_perf_json = {
 	.name = "perf-json",
-	.description = "perf stat -j",
 	.state_size = sizeof(struct perf_json),
 	.read = read_line,
 };

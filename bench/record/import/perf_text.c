@@ -127,6 +127,16 @@ static double find_running(struct span tail)
 	return running;
 }
 
+static void find_percent(struct span tail, struct reading *reading)
+{
+	const char *mark = memchr(tail.at, '#', tail.length);
+	const char *sign = mark ? memchr(mark, '%', span_end(tail) - mark) : NULL;
+
+	if (sign)
+		perf_keep_percent(reading, span_trim(span_between(mark, sign), "# \t"),
+				  span_between(sign, span_end(tail)));
+}
+
 /* perf's own, or an arrow or a comment that somebody added. */
 static bool starts_remarks(struct span text)
 {
@@ -134,12 +144,12 @@ static bool starts_remarks(struct span text)
 	       span_starts(text, "//");
 }
 
-static enum line_kind read_seconds(struct perf_text *perf, struct tally *tally,
+static enum line_kind read_seconds(struct perf_text *perf, struct parts *parts,
 				   const struct number *number, struct span rest)
 {
 	if (span_has(rest, "elapsed")) {
-		tally_elapsed(tally, number_as_fraction(number));
-		tally_next_run(tally);
+		tally_elapsed(parts->tally, number_as_fraction(number));
+		parts_next_run(parts);
 		perf->in_block = false;
 	}
 	return LINE_READ;
@@ -187,31 +197,34 @@ static bool is_verbose_line(struct span rest)
 	return numbers >= 3 && !rest.length;
 }
 
-static enum line_kind read_other(struct perf_text *perf, struct tally *tally, struct span rest,
+static enum line_kind read_other(struct perf_text *perf, struct parts *parts, struct span rest,
 				 const char *line)
 {
 	if (span_has(rest, "counter stats for")) {
-		tally->signed_by_tool = perf->in_block = true;
-		tally->scope = span_has(rest, "'system wide") || span_has(rest, "'CPU(s)") ? "cpu"
-											   : "task";
-		tally_next_run(tally);
+		parts_next_run(parts);
+		parts->signed_by_tool = parts->headed = perf->in_block = true;
+		parts->tally->scope = span_has(rest, "'system wide") || span_has(rest, "'CPU(s)")
+					      ? "cpu"
+					      : "task";
 		learn_margin(perf, line);
 		return LINE_READ;
 	}
 	/* The percentage follows the last of an event's metrics, or a mailer wrapped the line. */
 	double running = perf->lacks_running && !starts_value(rest) ? find_running(rest) : 0;
 
-	if (running)
-		tally_amend_running(tally, running);
+	if (running && parts->last_row) {
+		parts->last_row->running_sum += running - 100;
+		parts->last_row->most_running = MAX(parts->last_row->most_running, running);
+	}
 	perf->lacks_running &= !running && span_first(rest) == '#';
-	if (running || (span_first(rest) == '#' && tally->row_count))
+	if (running || (span_first(rest) == '#' && parts->row_count))
 		return LINE_READ;
 	if (perf->in_block && is_digit(span_first(rest)))
 		return LINE_BROKEN;
 	return is_verbose_line(rest) ? LINE_READ : LINE_FOREIGN;
 }
 
-static enum line_kind read_line(void *state, struct tally *tally, const char *line)
+static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	struct perf_text *perf = state;
 	const char *start = skip_margin(perf, line);
@@ -226,11 +239,11 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	struct span front = rest;
 
 	if (!perf_take_value(&rest, &reading) || !is_blank(span_first(rest)))
-		return read_other(perf, tally, front, line);
+		return read_other(perf, parts, front, line);
 	rest = span_trim(rest, " \t");
 	if (span_starts(rest, "seconds ") || span_starts(rest, "+-") || span_starts(rest, "(+") ||
 	    span_starts(rest, "(-"))
-		return read_seconds(perf, tally, &reading.number, rest);
+		return read_seconds(perf, parts, &reading.number, rest);
 	/* perf's times have nine decimals, as a program's own output hardly will. */
 	reading.vouched |=
 		reading.in_interval && strspn(start + strspn(start, DIGITS), "." DIGITS) == 10;
@@ -239,18 +252,19 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	if (reading.in_interval && !reading.vouched && name_kind(reading.event) == NAME_OTHER)
 		return LINE_FOREIGN;
 	reading.running = find_running(rest);
+	if (!reading.in_interval)
+		find_percent(rest, &reading);
 	if (reading.in_interval) {
-		tally->signed_by_tool |= reading.vouched;
-		tally_interval(tally, stamp);
+		parts->signed_by_tool |= reading.vouched;
+		parts_interval(parts, stamp);
 	}
 	perf->lacks_running = !reading.running;
-	perf_add(&perf->previous, tally, &reading, line);
+	perf_add(&perf->previous, parts, &reading, line);
 	return LINE_READ;
 }
 
 const struct reader reader_perf_text = {
 	.name = "perf",
-	.description = "perf stat",
 	.state_size = sizeof(struct perf_text),
 	.read = read_line,
 };

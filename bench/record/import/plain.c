@@ -1,11 +1,20 @@
-/* What people type: "NAME value", "NAME = value", "NAME: value", or two columns of CSV. */
+/*
+ * What people type: "NAME value", "NAME = value", "NAME: value", two columns of CSV, or a line of
+ * names above a line of values for each run. A line counts only if all of it is understood.
+ */
 #include <stdio.h>
 
+#include "bench/record/import/meaning.h"
 #include "bench/record/import/perf.h"
 #include "msr/base/text.h"
 
-#define SEPARATORS " \t:=,;|\"`*~>"
-#define MOST_PAIRS 32
+#define SEPARATORS   " \t:=,;|\"`*~>"
+#define MOST_PAIRS   32
+#define HEADING_SIZE 4096
+
+struct plain {
+	char heading[HEADING_SIZE]; /* of the table that is being read, or empty */
+};
 
 struct name {
 	char event[NAME_LIMIT + 2], place[NAME_LIMIT + 2], box[NAME_LIMIT + 2];
@@ -120,12 +129,31 @@ static struct span take_tail(struct span rest, struct reading *reading)
 	return rest;
 }
 
-/* In "NAME,about 12" and "NAME about 12" the last word is no part of the name. */
-static bool has_stray_word(const char *event)
+/* Prose and metrics start with the same words as events, so several words must have a meaning. */
+static bool is_prose(const char *event)
 {
-	size_t first = strcspn(event, " ,;");
+	struct event_name name;
+	struct meaning meaning;
 
-	return event[first] && memchr(event, '_', first) && !strpbrk(event, "/[");
+	if (!strpbrk(event, " ,;") || (strchr(event, '/') && !strchr(event, ' ')) ||
+	    name_kind(span_of(event)) == NAME_OTHER)
+		return false;
+	name_parse(span_of(event), &name);
+	meaning_of(&name, NULL, NULL, &meaning);
+	return !*meaning.role;
+}
+
+/* A formula goes on with an operator, and a damaged number with anything. */
+static bool ends_value(struct span rest)
+{
+	struct span after = rest, word = span_word(&after);
+
+	if (span_is(word, "*") && after.length)
+		return false;
+	if (!rest.length || strchr(" \t,;|\"", *rest.at))
+		return !span_starts(word, "*(");
+	word = span_trim(word, SEPARATORS ".");
+	return !word.length || (word.length == 1 && is_letter(*rest.at)) || number_unit_bytes(word);
 }
 
 /* Takes one name and value off the front of *text. The reading points into *name. */
@@ -137,7 +165,7 @@ static bool take_pair(struct span *text, struct name *name, struct reading *read
 
 	const char *value = take_name(text->at, name);
 
-	if (!value || !is_letter(*name->event) || has_stray_word(name->event))
+	if (!value || !is_letter(*name->event) || is_prose(name->event))
 		return false;
 
 	struct span rest = span_between(value, span_end(*text));
@@ -150,14 +178,81 @@ static bool take_pair(struct span *text, struct name *name, struct reading *read
 	reading->place = span_of(name->place);
 	reading->box = span_of(name->box);
 	reading->measure = name->measure;
-	if (is_letter(span_first(rest)) && rest.length > 1 && !strchr(SEPARATORS, rest.at[1]) &&
-	    !number_unit_bytes(rest))
+	if (!ends_value(rest))
 		return false;
 	*text = take_tail(rest, reading);
 	return true;
 }
 
-static enum line_kind read_line(void *state, struct tally *tally, const char *line)
+/* Takes the next cell off *rest. PAPI's examples put each name in brackets. */
+static struct span take_column(struct span *rest, const char *heading)
+{
+	const char *mark = strpbrk(heading, "|;,\t");
+
+	*rest = span_trim(*rest, "| []");
+	if (!mark && *heading == '[' && memchr(rest->at, '[', rest->length))
+		mark = "]";
+	return span_trim(span_cell(rest, mark ? *mark : ' '), "[] ");
+}
+
+static bool is_event_title(struct span cell)
+{
+	return !memchr(cell.at, ' ', cell.length) && line_looks_like_count(cell);
+}
+
+static bool is_heading(const char *line)
+{
+	size_t events = 0;
+
+	for (struct span rest = span_of(line); rest.length;) {
+		struct span cell = take_column(&rest, line);
+
+		if (cell.length && (!is_letter(*cell.at) || memchr(cell.at, '=', cell.length)))
+			return false;
+		events += is_event_title(cell);
+	}
+	return events > 1 && strlen(line) < HEADING_SIZE;
+}
+
+/* Returns whether the line has a number below each event. Adds them unless `parts` is NULL. */
+static bool read_row(const char *heading, struct parts *parts, const char *line)
+{
+	struct span titles = span_trim(span_of(heading), "| "),
+		    rest = span_trim(span_of(line), "| ");
+
+	while (titles.length) {
+		struct reading reading = { .event = take_column(&titles, heading) };
+		struct span cell = take_column(&rest, heading);
+
+		if (!is_event_title(reading.event))
+			continue;
+		if (!number_read(cell, &reading.number))
+			return false;
+		if (parts)
+			parts_add(parts, &reading, line);
+	}
+	return !rest.length;
+}
+
+static enum line_kind read_table(struct plain *plain, struct parts *parts, const char *line)
+{
+	if (*plain->heading && read_row(plain->heading, NULL, line)) {
+		parts_next_run(parts);
+		read_row(plain->heading, parts, line);
+		return LINE_READ;
+	}
+	if (is_heading(line)) {
+		snprintf(plain->heading, HEADING_SIZE, "%s", line);
+		return LINE_READ;
+	}
+	if (*plain->heading && is_digit(line[strspn(line, "|\" ")]))
+		return LINE_BROKEN;
+	if (line[strspn(line, "-=+|:,; ")])
+		*plain->heading = '\0';
+	return LINE_FOREIGN;
+}
+
+static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	const char *after_number = line + strspn(line, DIGITS); /* of an item in a list */
 	bool listed = after_number > line && *after_number && strchr(".)", *after_number) &&
@@ -165,27 +260,26 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 	struct span whole = span_of(listed ? after_number + 1 : line), rest = whole;
 	struct reading reading;
 	struct name name;
+	enum line_kind kind = read_table(state, parts, line);
 
-	(void)state;
-	if (*line == '#' || !take_pair(&rest, &name, &reading))
-		return LINE_FOREIGN;
+	if (kind != LINE_FOREIGN || *line == '#' || !take_pair(&rest, &name, &reading))
+		return kind;
 	if (!rest.length) {
-		tally_add(tally, &reading, line);
+		parts_add(parts, &reading, line);
 		return LINE_READ;
 	}
 	rest = whole;
-	/* A line may have several pairs, and counts only if all of it is understood. */
 	for (size_t pairs = 0; rest.length; pairs++)
 		if (pairs == MOST_PAIRS || !take_pair(&rest, &name, &reading) ||
 		    name_kind(reading.event) == NAME_OTHER)
 			return LINE_FOREIGN;
 	while (whole.length && take_pair(&whole, &name, &reading))
-		tally_add(tally, &reading, line);
+		parts_add(parts, &reading, line);
 	return LINE_READ;
 }
 
 const struct reader reader_plain = {
 	.name = "plain",
-	.description = "NAME value",
+	.state_size = sizeof(struct plain),
 	.read = read_line,
 };

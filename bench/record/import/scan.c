@@ -4,27 +4,36 @@
 
 #include "bench/record/import/lines.h"
 #include "bench/record/import/lookalikes.h"
+#include "msr/base/memory.h"
 #include "msr/base/text.h"
 
 /* A format that has read this many counts is the input's, and the others need not go on. */
 #define DECISIVE_COUNTS 500
 
+/* So much of an input is held back, to see whether it is a diff. */
+#define LOOKAHEAD MIB
+
+#define BANNER_LINES 200
+
 /* Of two that make as much of an input, the earlier is taken. */
 static const struct reader *const readers[] = {
-	&reader_perf_json, &reader_perf_text, &reader_perf_csv,
-	&reader_likwid,	   &reader_vtune,     &reader_plain,
+	&reader_perf_json,  &reader_perf_text, &reader_perf_csv, &reader_perf_c2c,
+	&reader_perf_mem,   &reader_likwid,    &reader_vtune,	 &reader_pcm_numa,
+	&reader_pcm_memory, &reader_papi,      &reader_plain,
 };
 
 struct attempt {
 	const struct reader *reader;
 	void *state;
-	struct tally tally;
+	struct parts parts;
 };
 
 struct attempts {
 	struct attempt all[ARRAY_SIZE(readers)];
 	struct attempt *first, *end; /* those that go on */
 	const struct lookalike *lookalike;
+	struct cpu_name *cpu;
+	bool several_cpus, has_text, is_record;
 };
 
 const struct reader *reader_at(size_t index)
@@ -32,29 +41,36 @@ const struct reader *reader_at(size_t index)
 	return index < ARRAY_SIZE(readers) ? readers[index] : NULL;
 }
 
-static int start(struct attempts *attempts, const struct reader *only, struct error *err)
+static void start(struct attempts *attempts, const struct reader *only)
 {
 	attempts->first = attempts->end = attempts->all;
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++) {
 		if (only && readers[i] != only)
 			continue;
-		*attempts->end = (struct attempt){
-			.reader = readers[i],
-			.state = calloc(1, readers[i]->state_size + 1),
-			.tally = { .trusts_names = only != NULL },
-		};
-		if (!attempts->end++->state)
-			return error_no_memory(err);
+
+		struct attempt *attempt = attempts->end++;
+
+		attempt->reader = readers[i];
+		attempt->state = must_have(calloc(1, readers[i]->state_size));
+		parts_start(&attempt->parts, attempts->cpu);
+		attempt->parts.trusts_names = only != NULL;
 	}
-	return 0;
 }
 
-static bool is_signed(const struct tally *tally)
+static void end_readers(struct attempts *attempts)
 {
-	return tally->signed_by_tool && tally->row_count > 0;
+	for (struct attempt *each = attempts->all; each < attempts->all + ARRAY_SIZE(readers);
+	     each++)
+		if (each->parts.count && each->reader->end)
+			each->reader->end(each->state, &each->parts);
 }
 
-static bool beats(const struct tally *one, const struct tally *other)
+static bool is_signed(const struct parts *parts)
+{
+	return parts->signed_by_tool && parts->row_count > 0;
+}
+
+static bool beats(const struct parts *one, const struct parts *other)
 {
 	if (is_signed(one) != is_signed(other))
 		return is_signed(one);
@@ -66,106 +82,232 @@ static struct attempt *best(const struct attempts *attempts)
 	struct attempt *leader = attempts->first;
 
 	for (struct attempt *each = leader + 1; each < attempts->end; each++)
-		if (beats(&each->tally, &leader->tally))
+		if (beats(&each->parts, &leader->parts))
 			leader = each;
 	return leader;
 }
 
-static void offer_line(struct attempts *attempts, const char *line, size_t number)
+/* Every record has this pair, however it has been laid out since. */
+static bool is_record_line(const char *line)
 {
-	enum {
-		UNASKED,
-		NO,
-		YES
-	} count_like = UNASKED;
+	const char *key = strchr("{[\"", *line) ? strstr(line, "\"origin\"") : NULL;
+	struct span value = span_trim(span_of(key ? key + strlen("\"origin\"") : ""), ": \"");
+
+	return key && (span_starts(value, "measured") || span_starts(value, "simulated") ||
+		       span_starts(value, "imported"));
+}
+
+/* Every report says at its top where its counts are from. */
+static bool is_banner(const char *line)
+{
+	return strstr(line, "SIMULATED: these figures") || strstr(line, "IMPORTED: these ") ||
+	       strstr(line, "MEASURED on the machine");
+}
+
+/* A heading that comes after counts may be another machine's. */
+static void read_cpu(struct attempts *attempts, const char *line)
+{
+	if (*attempts->cpu->text && best(attempts)->parts.row_count &&
+	    (span_starts(span_of(line), "CPU name:") ||
+	     span_starts(span_of(line), "Model name:"))) {
+		*attempts->cpu = (struct cpu_name){ 0 };
+		attempts->several_cpus = true;
+	}
+	cpu_name_read(attempts->cpu, line);
+}
+
+/* Returns whether the input is worth reading on. */
+static bool offer_line(struct attempts *attempts, const char *line, size_t number)
+{
+	int count_like = -1; /* not yet asked */
 	bool decided = false;
 
+	if (!*line)
+		return true;
+	attempts->has_text = true;
+	attempts->is_record |= is_record_line(line) || (number <= BANNER_LINES && is_banner(line));
+	read_cpu(attempts, line);
+	if (!attempts->first->parts.known_readings)
+		attempts->lookalike = lookalike_of(line, attempts->lookalike);
 	for (struct attempt *each = attempts->first; each < attempts->end; each++) {
-		each->tally.line = number;
+		each->parts.line = number;
 
-		enum line_kind kind = each->reader->read(each->state, &each->tally, line);
+		enum line_kind kind = each->reader->read(each->state, &each->parts, line);
 
-		if (kind == LINE_FOREIGN && count_like == UNASKED)
-			count_like = line_looks_like_count(span_of(line)) ? YES : NO;
-		if (kind == LINE_BROKEN || (kind == LINE_FOREIGN && count_like == YES))
-			tally_unread(&each->tally, line);
-		decided |= each->tally.known_readings >= DECISIVE_COUNTS;
+		if (kind == LINE_FOREIGN && count_like < 0)
+			count_like = line_looks_like_count(span_of(line));
+		if (kind == LINE_BROKEN || (kind == LINE_FOREIGN && count_like))
+			parts_unread(&each->parts, line);
+		decided |= each->parts.known_readings >= DECISIVE_COUNTS;
 	}
 	if (decided) {
 		attempts->first = best(attempts);
 		attempts->end = attempts->first + 1;
 	}
+
+	const struct parts *leader = &best(attempts)->parts;
+
+	return !attempts->is_record && !leader->too_many_parts && !leader->too_many_rows;
 }
 
-static int read_lines(struct attempts *attempts, struct scan *scan, FILE *file, const char *label,
-		      struct error *err)
+/* The input's first lines, each with its terminator. */
+struct opening {
+	char *text;
+	size_t size;
+	bool has_additions;
+};
+
+/* The sides of a diff. */
+enum side {
+	SIDE_REMOVED = 1,
+	SIDE_KEPT = 2,
+	SIDE_ADDED = 4,
+};
+
+/* A table's rules start with the same signs. */
+static enum side side_of(const char *line)
 {
+	if ((*line != '-' && *line != '+') || line[1] == '-' || line[1] == '+')
+		return SIDE_KEPT;
+	return *line == '-' ? SIDE_REMOVED : SIDE_ADDED;
+}
+
+/* Returns 1 if more lines may follow, 0 at the end, or -1. */
+static int read_opening(struct opening *opening, struct lines *lines, struct error *err)
+{
+	FILE *memory = must_have(open_memstream(&opening->text, &opening->size));
+	const char *line;
+	int status = 1;
+
+	while (ftell(memory) < (long)LOOKAHEAD && (status = lines_next(lines, &line, err)) > 0) {
+		fwrite(line, 1, strlen(line) + 1, memory);
+		opening->has_additions |= side_of(line) == SIDE_ADDED;
+	}
+	return fclose(memory) == 0 || status < 0 ? status : error_no_memory(err);
+}
+
+/* Offers the lines of these sides, or all as they stand for 0. Returns the sides that had counts.
+ */
+static unsigned offer_opening(struct attempts *attempts, const struct opening *opening,
+			      unsigned sides)
+{
+	unsigned counted = 0;
+	size_t number = 1;
+
+	for (const char *line = opening->text; line < opening->text + opening->size;
+	     line += strlen(line) + 1, number++) {
+		enum side side = sides ? side_of(line) : SIDE_KEPT;
+		const char *rest = line + (side != SIDE_KEPT);
+		size_t readings = best(attempts)->parts.readings;
+
+		if (!sides || (sides & side))
+			offer_line(attempts, rest + strspn(rest, " \t"), number);
+		if (best(attempts)->parts.readings > readings)
+			counted |= side;
+	}
+	return counted;
+}
+
+/*
+ * A diff of counts is read twice: as the text before it, and as the text after it. A patch that
+ * only stands beside some counts removes none of them, and they are read once.
+ */
+static void offer_diff(struct attempts *attempts, const struct opening *opening)
+{
+	unsigned counted = offer_opening(attempts, opening, SIDE_REMOVED | SIDE_KEPT);
+
+	end_readers(attempts);
+	for (struct attempt *each = attempts->first; each < attempts->end; each++) {
+		memset(each->state, 0, each->reader->state_size);
+		parts_next_run(&each->parts);
+	}
+	if (!best(attempts)->parts.row_count || (counted & SIDE_REMOVED))
+		offer_opening(attempts, opening, SIDE_ADDED | SIDE_KEPT);
+	else
+		offer_opening(attempts, opening, SIDE_ADDED);
+}
+
+static int read_lines(struct attempts *attempts, FILE *file, const char *label, struct error *err)
+{
+	struct opening opening = { 0 };
 	struct lines *lines;
 	const char *line;
-	bool empty = true;
 	int status = lines_open(&lines, file, label, err);
 
-	while (status >= 0 && (status = lines_next(lines, &line, err)) > 0) {
-		if (!*line)
-			continue;
-		empty = false;
-		cpu_name_read(&scan->cpu, line);
-		if (!attempts->first->tally.known_readings)
-			attempts->lookalike = lookalike_of(line, attempts->lookalike);
-		offer_line(attempts, line, lines_number(lines));
-	}
+	if (status == 0)
+		status = read_opening(&opening, lines, err);
+	if (status == 0 && opening.has_additions)
+		offer_diff(attempts, &opening);
+	else if (status >= 0)
+		offer_opening(attempts, &opening, 0);
+	while (status > 0 && (status = lines_next(lines, &line, err)) > 0)
+		status = offer_line(attempts, line, lines_number(lines));
+	free(opening.text);
 	lines_close(lines);
-	if (status == 0 && empty)
+	return status;
+}
+
+static int refuse(const struct attempts *attempts, const struct parts *parts,
+		  const struct reader *only, const char *label, struct error *err)
+{
+	const struct lookalike *lookalike = attempts->lookalike;
+	char formats[256] = "", suspect[160] = "";
+
+	if (attempts->is_record)
+		return error_set(err, ERROR_USAGE,
+				 "give a record to 'pmuaudit report' or 'pmuaudit compare'",
+				 "%s is a pmuaudit record or report, not another tool's counts",
+				 label);
+	if (!attempts->has_text)
 		return error_set(
 			err, ERROR_USAGE,
 			"perf stat prints to standard error, so save it with -o FILE or 2>&1",
 			"%s is empty", label);
-	return status;
-}
-
-static int refuse(const struct tally *tally, const struct reader *only,
-		  const struct lookalike *lookalike, const char *label, struct error *err)
-{
-	char formats[256] = "", suspect[160] = "";
-
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
-		text_append(formats, sizeof(formats), "%s%s (%s)", i ? ", " : "", readers[i]->name,
-			    readers[i]->description);
-	if (tally->unread.count)
+		text_join(formats, sizeof(formats), ", ", readers[i]->name);
+	if (parts->unread.count)
 		text_append(suspect, sizeof(suspect), ", and line %zu was not understood: \"%s\"",
-			    tally->unread.first[0].line, tally->unread.first[0].text);
+			    parts->unread.first[0].line, parts->unread.first[0].text);
 	if (lookalike && !only)
 		return error_set(err, ERROR_USAGE, lookalike->remedy,
-				 "%s looks like %s, but has no event's count%s", label,
-				 lookalike->what, suspect);
+				 "%s has no counts that can be read: it looks like %s", label,
+				 lookalike->what);
 	error_set(err, ERROR_USAGE, "", "%s has no counts in %s%s%s", label,
 		  only ? "the format " : "a known format", only ? only->name : "", suspect);
-	return error_remedy(err, "the formats, for --from, are %s", formats);
+	return error_remedy(
+		err,
+		"type lines of NAME and value in UTF-8, or give one of these formats (--from): %s",
+		formats);
 }
 
 int scan_input(struct scan *scan, FILE *file, const char *label, const struct reader *only,
 	       struct error *err)
 {
-	struct attempts attempts = { 0 };
-	int status = start(&attempts, only, err);
+	struct attempts attempts = { .cpu = &scan->cpu };
+	struct parts *parts = &scan->parts;
 
 	*scan = (struct scan){ 0 };
-	if (status == 0)
-		status = read_lines(&attempts, scan, file, label, err);
+	start(&attempts, only);
+
+	int status = read_lines(&attempts, file, label, err);
+
+	end_readers(&attempts);
 
 	struct attempt *winner = best(&attempts);
 
 	scan->reader = winner->reader;
-	scan->tally = winner->tally;
+	*parts = winner->parts;
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++) {
 		if (&attempts.all[i] != winner)
-			tally_free(&attempts.all[i].tally);
+			parts_free(&attempts.all[i].parts);
 		free(attempts.all[i].state);
 	}
 	if (status < 0)
 		return -1;
-	if (!scan->tally.known_readings && !is_signed(&scan->tally) &&
-	    !(only && scan->tally.row_count))
-		return refuse(&scan->tally, only, attempts.lookalike, label, err);
-	return tally_finish(&scan->tally, label, err);
+	if (attempts.is_record ||
+	    (!parts->known_readings && !is_signed(parts) && !(only && parts->row_count)))
+		return refuse(&attempts, parts, only, label, err);
+	for (size_t i = 0; i < parts->count && !attempts.several_cpus; i++)
+		parts->all[i]->cpu = scan->cpu;
+	return parts_finish(parts, label, err);
 }

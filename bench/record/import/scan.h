@@ -3,12 +3,11 @@
 
 #include <stdio.h>
 
-#include "bench/record/import/cpu_name.h"
 #include "bench/record/import/reader.h"
 
 struct scan {
 	const struct reader *reader;
-	struct tally tally;
+	struct parts parts;
 	struct cpu_name cpu;
 };
 
@@ -17,7 +16,7 @@ const struct reader *reader_at(size_t index);
 
 /*
  * `only` is the format, or NULL to recognise it. `label` names the input in messages. The caller
- * frees scan->tally, after a failure too.
+ * frees scan->parts, after a failure too.
  */
 int scan_input(struct scan *scan, FILE *file, const char *label, const struct reader *only,
 	       struct error *err);

@@ -30,6 +30,7 @@ struct misses {
 	size_t rows[MOST_MISS_ROWS], count;
 	uint64_t divisor;
 	double largest;
+	unsigned run;
 };
 
 struct vtune {
@@ -123,7 +124,7 @@ static bool read_stray_row(struct span rest, struct reading *reading)
 	       fmod(reading->number.value, period.value) == 0;
 }
 
-void vtune_add(struct tally *tally, struct reading reading, const char *line)
+void vtune_add(struct parts *parts, struct reading reading, const char *line)
 {
 	const char *bracket = memchr(reading.event.at, '[', reading.event.length);
 
@@ -133,10 +134,10 @@ void vtune_add(struct tally *tally, struct reading reading, const char *line)
 	}
 	reading.whole = true;
 	reading.may_be_box = true;
-	tally_add(tally, &reading, line);
+	parts_add(parts, &reading, line);
 }
 
-static void add_event(struct tally *tally, struct reading reading, struct span core_type,
+static void add_event(struct parts *parts, struct reading reading, struct span core_type,
 		      const char *line)
 {
 	char name[NAME_LIMIT + 16];
@@ -148,7 +149,7 @@ static void add_event(struct tally *tally, struct reading reading, struct span c
 		reading.event = span_of(name);
 		reading.place = core_type;
 	}
-	vtune_add(tally, reading, line);
+	vtune_add(parts, reading, line);
 }
 
 uint64_t vtune_common_divisor(uint64_t divisor, double value)
@@ -165,11 +166,13 @@ uint64_t vtune_common_divisor(uint64_t divisor, double value)
 }
 
 /* VTune lengthens its periods with the run, and a few samples can then look like millions. */
-static void infer_period(struct misses *misses, struct tally *tally, double value)
+static void infer_period(struct misses *misses, struct parts *parts, double value)
 {
-	if (!tally->last_row || misses->count == MOST_MISS_ROWS)
+	if (misses->run != parts->current->run)
+		*misses = (struct misses){ .run = parts->current->run };
+	if (!parts->last_row || misses->count == MOST_MISS_ROWS)
 		return;
-	misses->rows[misses->count++] = tally->last_row - 1;
+	misses->rows[misses->count++] = parts->last_row - parts->tally->rows;
 	misses->divisor = vtune_common_divisor(misses->divisor, value);
 	misses->largest = MAX(misses->largest, value);
 
@@ -178,8 +181,8 @@ static void infer_period(struct misses *misses, struct tally *tally, double valu
 		     misses->divisor % 1000 &&
 		     misses->largest < FEW_SAMPLES * (double)misses->divisor;
 
-	for (size_t i = 0; i < misses->count; i++)
-		tally->rows[misses->rows[i]].period =
+	for (size_t i = 0; i < misses->count && misses->rows[i] < parts->tally->row_count; i++)
+		parts->tally->rows[misses->rows[i]].period =
 			MAX(shown ? (double)misses->divisor : 0, VTUNE_PERIOD);
 }
 
@@ -190,7 +193,7 @@ static bool is_count_label(struct span label)
 }
 
 /* "Label: value", or in CSV "level,Label,value". */
-static enum line_kind read_summary(struct misses *misses, struct tally *tally, const char *line)
+static enum line_kind read_summary(struct misses *misses, struct parts *parts, const char *line)
 {
 	const char *first = line + strspn(line, DIGITS ",;\t\"");
 	const char *end = first + strcspn(first, DIGITS ":,;\t\"");
@@ -204,35 +207,36 @@ static enum line_kind read_summary(struct misses *misses, struct tally *tally, c
 	struct span value = span_trim(span_of(end), ":,; \t\"");
 
 	if (span_ends(reading.event, "Elapsed Time") && number_take(&value, &reading.number)) {
-		*misses = (struct misses){ 0 };
-		tally_next_run(tally);
-		tally_elapsed(tally, number_as_fraction(&reading.number));
+		parts_next_run(parts);
+		tally_elapsed(parts->tally, number_as_fraction(&reading.number));
 		return LINE_READ;
 	}
-	tally->signed_by_tool |= span_is(reading.event, "Memory Bound");
+	parts->signed_by_tool |= span_is(reading.event, "Memory Bound");
 	if (!is_count_label(reading.event))
 		return strchr(line, '%') || *line == '|' ? LINE_READ : LINE_FOREIGN;
 	if (!number_read(value, &reading.number))
 		return LINE_BROKEN;
 	reading.vouched = true;
-	tally_add(tally, &reading, line);
+	parts_add(parts, &reading, line);
 	if (span_ends(reading.event, " Count"))
-		infer_period(misses, tally, reading.number.value);
+		infer_period(misses, parts, reading.number.value);
 	return LINE_READ;
 }
 
-static enum line_kind read_line(void *state, struct tally *tally, const char *line)
+static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	struct vtune *vtune = state;
 	struct table *table = &vtune->table;
 	struct span text = span_trim(span_of(line), ",;"), core_type = { 0 };
 	struct reading reading = { .uncore = table->uncore, .vouched = true };
-	enum line_kind kind = vtune_grid_read(&vtune->grid, tally, line);
+	enum line_kind kind = vtune_grid_read(&vtune->grid, parts, line);
 
 	if (kind != LINE_FOREIGN)
 		return kind;
 	if (read_heading(table, line)) {
-		tally->signed_by_tool = true;
+		parts->signed_by_tool = true;
+		parts->tally
+			->window++; /* an uncore event in another table is not on another unit */
 		return LINE_READ;
 	}
 	if (!table->column_count || !read_columns(table, text, &reading, &core_type)) {
@@ -240,19 +244,18 @@ static enum line_kind read_line(void *state, struct tally *tally, const char *li
 		if (!read_stray_row(text, &reading)) {
 			const char *progress = strstr(line, " Elapsed Time:");
 
-			return read_summary(&vtune->misses, tally, progress ? progress : line);
+			return read_summary(&vtune->misses, parts, progress ? progress : line);
 		}
 	}
 	/* Text after a table can look like its rows, but VTune's events are in capitals. */
 	if (reading.event.length < 3 || reading.event.at[1] >= 'a')
-		return read_summary(&vtune->misses, tally, line);
-	add_event(tally, reading, core_type, line);
+		return read_summary(&vtune->misses, parts, line);
+	add_event(parts, reading, core_type, line);
 	return LINE_READ;
 }
 
 const struct reader reader_vtune = {
 	.name = "vtune",
-	.description = "VTune",
 	.state_size = sizeof(struct vtune),
 	.read = read_line,
 };

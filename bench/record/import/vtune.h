@@ -23,7 +23,7 @@ struct vtune_grid {
 struct span vtune_take_cell(struct span *rest, char separator, bool last);
 
 /* Adds a reading whose name may end in its unit, as in "[UNIT0]". */
-void vtune_add(struct tally *tally, struct reading reading, const char *line);
+void vtune_add(struct parts *parts, struct reading reading, const char *line);
 
 /*
  * A sampled count is a multiple of its period, so the greatest common divisor of several bounds it.
@@ -31,4 +31,4 @@ void vtune_add(struct tally *tally, struct reading reading, const char *line);
  */
 uint64_t vtune_common_divisor(uint64_t divisor, double value);
 
-enum line_kind vtune_grid_read(struct vtune_grid *grid, struct tally *tally, const char *line);
+enum line_kind vtune_grid_read(struct vtune_grid *grid, struct parts *parts, const char *line);

@@ -38,7 +38,7 @@ static struct column column_of(struct span title)
 	return column;
 }
 
-static enum line_kind read_heading(struct vtune_grid *grid, struct tally *tally, const char *line)
+static enum line_kind read_heading(struct vtune_grid *grid, struct parts *parts, const char *line)
 {
 	const char *separator = strpbrk(line, "\t,;");
 
@@ -47,29 +47,29 @@ static enum line_kind read_heading(struct vtune_grid *grid, struct tally *tally,
 		return LINE_BROKEN;
 	snprintf(grid->heading, GRID_HEADING_SIZE, "%s", line);
 	grid->separator = separator ? *separator : ' ';
-	tally->signed_by_tool = true;
-	tally_next_run(tally);
+	parts->signed_by_tool = true;
+	parts_next_run(parts);
 	return LINE_READ;
 }
 
-static void add_cell(struct tally *tally, struct reading *reading, const struct column *column,
+static void add_cell(struct parts *parts, struct reading *reading, const struct column *column,
 		     const char *line)
 {
 	reading->event = column->event;
 	reading->uncore = column->uncore;
 	reading->number.value *= column->scale;
-	vtune_add(tally, *reading, line);
-	if (!tally->last_row || column->uncore)
+	vtune_add(parts, *reading, line);
+	if (!parts->last_row || column->uncore)
 		return;
 
-	struct row *row = &tally->rows[tally->last_row - 1];
+	struct row *row = parts->last_row;
 
 	row->divisor = vtune_common_divisor(row->divisor, reading->number.value);
 	row->period = MAX((double)MIN(row->divisor, VTUNE_LONGEST_PERIOD), VTUNE_PERIOD);
 }
 
-/* Returns whether every event's cell is a number. Adds them unless `tally` is NULL. */
-static bool read_cells(const struct vtune_grid *grid, struct tally *tally, const char *line)
+/* Returns whether every event's cell is a number. Adds them unless `parts` is NULL. */
+static bool read_cells(const struct vtune_grid *grid, struct parts *parts, const char *line)
 {
 	struct span titles = span_of(grid->heading), rest = span_of(line);
 	struct reading reading = { .in_interval = true, .vouched = true };
@@ -85,8 +85,8 @@ static bool read_cells(const struct vtune_grid *grid, struct tally *tally, const
 			continue;
 		if (!number_read(cell, &reading.number))
 			return false;
-		if (tally)
-			add_cell(tally, &reading, &column, line);
+		if (parts)
+			add_cell(parts, &reading, &column, line);
 	}
 	return true;
 }
@@ -100,12 +100,12 @@ static bool is_total(const struct vtune_grid *grid, const char *line)
 	return false;
 }
 
-enum line_kind vtune_grid_read(struct vtune_grid *grid, struct tally *tally, const char *line)
+enum line_kind vtune_grid_read(struct vtune_grid *grid, struct parts *parts, const char *line)
 {
 	if (strstr(line, "Event Type") || strstr(line, "Elapsed Time"))
 		*grid->heading = '\0';
 	else if (strstr(line, "Hardware " TITLE) || strstr(line, "Uncore " TITLE))
-		return read_heading(grid, tally, line);
+		return read_heading(grid, parts, line);
 	if (!*grid->heading)
 		return LINE_FOREIGN;
 
@@ -118,7 +118,7 @@ enum line_kind vtune_grid_read(struct vtune_grid *grid, struct tally *tally, con
 	/* A row that is left out makes every total short, so none goes in silence. */
 	if (!read_cells(grid, NULL, line))
 		return strstr(line, ": Executing actions") ? LINE_READ : LINE_BROKEN;
-	tally->window++;
-	read_cells(grid, tally, line);
+	parts->tally->window++;
+	read_cells(grid, parts, line);
 	return LINE_READ;
 }
