@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "msr/base/text.h"
+#include "pmu/cpu_name.h"
 #include "pmu/datafile.h"
 #include "pmu/profile_keys.h"
 
@@ -125,14 +126,17 @@ static int unknown_profile(const char *name, struct error *err)
 	for (size_t i = 0; i < ARRAY_SIZE(built_ins); i++)
 		text_join(known, sizeof(known), ", ", built_ins[i].name);
 	error_set(err, ERROR_USAGE, "", "unknown profile '%s'", name);
-	return error_remedy(err, "name a file, or one of %s", known);
+	return error_remedy(err, "name a file, a CPU such as X5650, or one of %s", known);
 }
 
 int profile_load(struct profile **profile, const char *name_or_path, struct error *err)
 {
 	const struct built_in *built_in = find_built_in(name_or_path);
+	struct cpu_name cpu = { 0 };
 
 	*profile = NULL;
+	if (!built_in && access(name_or_path, F_OK) != 0 && cpu_name_typed(&cpu, name_or_path))
+		return cpu_name_load(&cpu, profile, err);
 	if (!built_in && !strpbrk(name_or_path, "/.") && access(name_or_path, F_OK) != 0)
 		return unknown_profile(name_or_path, err);
 

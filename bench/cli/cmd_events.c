@@ -211,8 +211,8 @@ static int add_exact(struct query *query, enum event_scope scope, const char *na
 			    ? catalog_parse(query->catalog, name, &entry, query->err)
 			    : catalog_find(query->catalog, scope, name, &entry, query->err);
 
-	if (found <= 0)
-		return found;
+	if (found <= 0 || entry.borrowed)
+		return MIN(found, 0);
 	return add_detailed(query, &entry) < 0 ? -1 : 1;
 }
 

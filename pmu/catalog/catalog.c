@@ -5,7 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "msr/base/text.h"
 #include "pmu/catalog/browse.h"
+#include "pmu/catalog/names.h"
+#include "pmu/pattern.h"
 
 struct catalog {
 	const struct profile *profile;
@@ -104,8 +107,8 @@ static const struct catalog_entry *find_role(const struct shelf *shelf, const ch
 	return NULL;
 }
 
-int catalog_find(struct catalog *catalog, enum event_scope scope, const char *name,
-		 struct catalog_entry *entry, struct error *err)
+static int find_listed(struct catalog *catalog, enum event_scope scope, const char *name,
+		       struct catalog_entry *entry, struct error *err)
 {
 	const struct profile *profile = catalog->profile;
 
@@ -128,6 +131,80 @@ int catalog_find(struct catalog *catalog, enum event_scope scope, const char *na
 	}
 	return scope == SCOPE_CORE &&
 	       (profile_compose(entry, profile, name) || libpfm_parse(entry, profile, name));
+}
+
+/* As a list has it: without VTune's _PS, request= and response=. */
+static void respell(const char *name, const char *key, char text[KEY_SIZE])
+{
+	char words[EVENT_NAME_SIZE];
+
+	*text = '\0';
+	if (offcore_words(key, words))
+		text_append(text, KEY_SIZE, OFFCORE_KEY "%s", words);
+	else
+		text_append(text, KEY_SIZE, "%s", name);
+	if (pattern_matches("?*[._]PS", text))
+		text[strlen(text) - strlen("_PS")] = '\0';
+}
+
+static bool find_amd(const struct profile *profile, const char *key, struct catalog_entry *entry)
+{
+	struct meaning meaning = { .includes = NULL };
+
+	*entry = (struct catalog_entry){ .source = FROM_PERF };
+	if (!amd_encode(key, profile_cpus(profile), &entry->event))
+		return false;
+	meaning_from_amd(&entry->event, profile_cpus(profile), &meaning);
+	entry->includes = meaning.includes;
+	return true;
+}
+
+/* The profile's event that counts what the name stands for elsewhere. */
+static bool borrow(struct catalog *catalog, enum event_scope scope, const char *key,
+		   struct catalog_entry *entry)
+{
+	const struct shelf *own = &catalog->shelves[FROM_PROFILE][scope];
+	const struct catalog_entry *found = NULL;
+	struct meaning meaning;
+	size_t count = 0;
+
+	if (!meaning_from_table(key, profile_cpus(catalog->profile), &meaning))
+		return scope == SCOPE_CORE && offcore_borrow(entry, catalog->profile, key);
+	for (size_t i = 0; i < own->count; i++) {
+		if (strcmp(own->entries[i].event.role, meaning.role) == 0) {
+			found = &own->entries[i];
+			count++;
+		}
+	}
+	if (count != 1 || meaning.standing != STANDING_EXACT || *meaning.part)
+		return false;
+	*entry = *found;
+	return true;
+}
+
+int catalog_find(struct catalog *catalog, enum event_scope scope, const char *name,
+		 struct catalog_entry *entry, struct error *err)
+{
+	char key[EVENT_NAME_SIZE], other[KEY_SIZE];
+	int found = find_listed(catalog, scope, name, entry, err);
+
+	if (found != 0 || strchr(name, ','))
+		return found;
+	respell(name, meaning_key(name, strlen(name), key, sizeof(key)), other);
+	if (strcmp(other, name) != 0 &&
+	    (found = find_listed(catalog, scope, other, entry, err)) != 0)
+		return found;
+	if (strncmp(other, OFFCORE_KEY, strlen(OFFCORE_KEY)) != 0)
+		meaning_key(other, strlen(other), key, sizeof(key));
+	if (scope == SCOPE_UNCORE || !(find_amd(catalog->profile, key, entry) ||
+				       libpfm_parse_qualified(entry, catalog->profile, key))) {
+		if (!borrow(catalog, scope, key, entry))
+			return 0;
+		entry->borrowed = true;
+	}
+	if (!*entry->event.name)
+		text_append(entry->event.name, sizeof(entry->event.name), "%s", name);
+	return 1;
 }
 
 static bool is_shadowed(const struct catalog *catalog, const struct catalog_cursor *cursor,

@@ -22,6 +22,7 @@ struct catalog_entry {
 	bool fixed;	      /* it has a counter to itself, and no real encoding */
 	bool deprecated;
 	bool modified; /* the spelling changed the source's numbers */
+	bool borrowed; /* it was found by what another tool's or generation's name means */
 	uint32_t msr;  /* a further register that it needs, other than OFFCORE_RSP; or 0 */
 	uint64_t msr_value;
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "msr/base/text.h"
+#include "pmu/catalog/meaning.h"
 #include "pmu/catalog/sources.h"
 
 /* Every list of names in this file is separated by spaces. */
@@ -42,24 +43,24 @@ static const struct {
 };
 
 /* A guess at the kernel's table would be one more count that is not what its name says. */
-#define PER_MODEL(instead)                                                                         \
-	"is one of perf's cache events, which each kernel maps to a different event on each CPU "  \
-	"(the nearest role is " instead ")"
+#define CACHE_EVENT                                                                                \
+	"is one of perf's cache events, which each kernel maps to a different event on each CPU"
+#define PER_MODEL(instead) CACHE_EVENT " (the nearest role is " instead ")"
 
 static const struct {
 	const char *names, *obstacle;
 } uncountable[] = {
-	{ "LLC-load-misses LLC-misses", PER_MODEL("read.any_miss") },
-	{ "LLC-loads", PER_MODEL("load.l2_miss") },
-	{ "LLC-store-misses", PER_MODEL("rfo.any_miss") },
-	{ "LLC-stores", PER_MODEL("rfo.llc_hit, with rfo.any_miss") },
-	{ "L1-dcache-loads dTLB-loads", PER_MODEL("load.any") },
-	{ "L1-dcache-load-misses", PER_MODEL("load.l1_miss") },
-	{ "dTLB-load-misses", PER_MODEL("page_walks") },
-	{ "node-loads", PER_MODEL("read.local_dram") },
-	{ "node-load-misses", PER_MODEL("read.remote_dram") },
-	{ "node-stores", PER_MODEL("rfo.local_dram") },
-	{ "node-store-misses", PER_MODEL("rfo.remote_dram") },
+	{ "llc_load_misses", PER_MODEL("read.any_miss") },
+	{ "llc_loads", PER_MODEL("load.l2_miss") },
+	{ "llc_store_misses", PER_MODEL("rfo.any_miss") },
+	{ "llc_stores", PER_MODEL("rfo.llc_hit, with rfo.any_miss") },
+	{ "l1_dcache_loads dtlb_loads", PER_MODEL("load.any") },
+	{ "l1_dcache_load_misses", PER_MODEL("load.l1_miss") },
+	{ "dtlb_load_misses", PER_MODEL("page_walks") },
+	{ "node_loads", PER_MODEL("read.local_dram") },
+	{ "node_load_misses", PER_MODEL("read.remote_dram") },
+	{ "node_stores", PER_MODEL("rfo.local_dram") },
+	{ "node_store_misses", PER_MODEL("rfo.remote_dram") },
 	{ "ref-cycles", "exists only on a fixed counter, and pmuaudit counts on general ones" },
 };
 
@@ -104,14 +105,16 @@ bool generic_find(struct catalog_entry *entry, const struct pmu_family *family, 
 			return true;
 		}
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(uncountable); i++) {
-		if (is_among(name, uncountable[i].names)) {
-			entry->event.kind = EVENT_SOFTWARE; /* only the kernel has its numbers */
+
+	char key[KEY_SIZE];
+	bool alias = strchr(name, '-') && meaning_alias_key(name, strlen(name), key, sizeof(key));
+
+	entry->event.kind = EVENT_SOFTWARE; /* only the kernel has its numbers */
+	entry->obstacle = alias ? CACHE_EVENT : NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(uncountable); i++)
+		if (is_among(alias ? key : name, uncountable[i].names))
 			entry->obstacle = uncountable[i].obstacle;
-			return true;
-		}
-	}
-	return false;
+	return entry->obstacle != NULL;
 }
 
 const char *generic_names(size_t index)

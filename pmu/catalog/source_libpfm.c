@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "msr/base/memory.h"
 #include "msr/base/text.h"
 #include "pmu/catalog/sources.h"
+#include "pmu/pattern.h"
 #include "pmu/registers.h"
 
 #define MOST_CODES	  8
@@ -26,7 +28,7 @@ static void initialize(void)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		const char *value = getenv(names[i]);
 
-		saved[i] = value ? strdup(value) : NULL;
+		saved[i] = value ? must_have(strdup(value)) : NULL;
 		unsetenv(names[i]);
 	}
 	setenv(names[0], "1", 1);
@@ -101,10 +103,14 @@ static int encode(const char *pmu, const char *name, int rings, uint64_t codes[M
 	memset(codes, 0, MOST_CODES * sizeof(*codes));
 	snprintf(full, sizeof(full), "%s::%s", pmu, name);
 	/* It would stop at a comma, and encode what came before. */
-	if (strchr(name, ',') ||
-	    pfm_get_os_event_encoding(full, rings, PFM_OS_NONE, &arg) != PFM_SUCCESS)
+	if (strchr(name, ','))
 		return 0;
-	return arg.count;
+
+	int result = pfm_get_os_event_encoding(full, rings, PFM_OS_NONE, &arg);
+
+	if (result == PFM_ERR_NOMEM)
+		must_have(NULL);
+	return result == PFM_SUCCESS ? arg.count : 0;
 }
 
 static bool encode_core(struct catalog_entry *entry, const char *pmu,
@@ -305,4 +311,79 @@ bool libpfm_parse(struct catalog_entry *entry, const struct profile *profile, co
 	*entry = (struct catalog_entry){ .source = FROM_LIBPFM };
 	text_append(entry->event.name, sizeof(entry->event.name), "%s", name);
 	return pmu && encode_core(entry, pmu, profile->family);
+}
+
+/* The SDM's and LIKWID's words for libpfm4's qualifiers, as they end a key. */
+static const char *const qualifiers[][2] = {
+	{ "MESI", "mesi" },
+	{ "M_STATE", "m_state|modified" },
+	{ "E_STATE", "e_state|exclusive" },
+	{ "S_STATE", "s_state|shared" },
+	{ "I_STATE", "i_state|invalid" },
+	{ "EXCL_PREFETCH", "demand|excl_prefetch|no_prefetch" },
+	{ "PREFETCH", "prefetch?(_only)" },
+	{ "ANY", "any|all" },
+	{ "SELF", "self|this_core" },
+	{ "BOTH_CORES", "@(both|all)_cores" },
+	{ "THIS_AGENT", "this_agent" },
+	{ "ALL_AGENTS", "all_agents" },
+};
+
+/* Appends the qualifiers that `words` consists of. */
+static bool add_qualifiers(char name[EVENT_NAME_SIZE], const char *words)
+{
+	for (size_t length = strlen(words); length; length--) {
+		char head[EVENT_NAME_SIZE];
+
+		snprintf(head, sizeof(head), "%.*s", (int)length, words);
+		for (size_t i = 0; strchr("_", words[length]) && i < ARRAY_SIZE(qualifiers); i++) {
+			if (pattern_matches(qualifiers[i][1], head)) {
+				text_join(name, EVENT_NAME_SIZE, ":", qualifiers[i][0]);
+				return !words[length] || add_qualifiers(name, words + length + 1);
+			}
+		}
+	}
+	return false;
+}
+
+bool libpfm_parse_qualified(struct catalog_entry *entry, const struct profile *profile,
+			    const char *key)
+{
+	if (!profile->libpfm_core || strcmp(profile->libpfm_core, "core") != 0)
+		return false;
+	for (const char *cut = strchr(key, '_'); cut; cut = strchr(cut + 1, '_')) {
+		char event[EVENT_NAME_SIZE], name[KEY_SIZE];
+
+		snprintf(event, sizeof(event), "%.*s", (int)(cut - key), key);
+		if (add_qualifiers(name_fold(event, name), cut + 1) &&
+		    libpfm_parse(entry, profile, name))
+			return true;
+	}
+	return false;
+}
+
+const char *libpfm_describe(const struct profile *profile, const char *name, char *text,
+			    size_t size)
+{
+	char full[2 * EVENT_NAME_SIZE], *filled = NULL, part[EVENT_NAME_SIZE];
+	uint64_t codes[MOST_CODES];
+	pfm_pmu_encode_arg_t arg = {
+		.codes = codes, .count = MOST_CODES, .fstr = &filled, .size = sizeof(arg)
+	};
+	pfm_event_info_t event = { .size = sizeof(event) };
+	pfm_event_attr_info_t umask;
+
+	*text = '\0';
+	snprintf(full, sizeof(full), "%s::%s", libpfm_core_pmu(profile), name);
+	if (pfm_get_os_event_encoding(full, PFM_PLM3, PFM_OS_NONE, &arg) == PFM_SUCCESS &&
+	    pfm_get_event_info(arg.idx, PFM_OS_NONE, &event) == PFM_SUCCESS) {
+		text_append(text, size, "%s", event.desc);
+		for (int index = 0; next_umask(&event, &index, &umask);) {
+			snprintf(part, sizeof(part), ":%s:", umask.name);
+			if (strstr(filled, part))
+				text_append(text, size, "; %s: %s", umask.name, umask.desc);
+		}
+	}
+	free(filled);
+	return text;
 }

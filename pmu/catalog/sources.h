@@ -45,3 +45,11 @@ int libpfm_fill(struct shelf *shelf, const struct profile *profile, enum event_s
 
 /* Lets libpfm4 parse a core event: it combines unit masks, and has modifiers of its own. */
 bool libpfm_parse(struct catalog_entry *entry, const struct profile *profile, const char *name);
+
+/* Core 2's events take qualifiers for the core, the kind of request and the line's state. */
+bool libpfm_parse_qualified(struct catalog_entry *entry, const struct profile *profile,
+			    const char *key);
+
+/* What libpfm4 says of the event and of each unit mask in force, or "". Returns `text`. */
+const char *libpfm_describe(const struct profile *profile, const char *name, char *text,
+			    size_t size);

@@ -60,6 +60,7 @@ static const struct setting modifiers[] = {
 	{ "user", FIELD_USER, 1 },
 	{ "sup", FIELD_KERNEL, 1 },
 	{ "ocr_msr_val", FIELD_OFFCORE, UINT64_MAX },
+	{ "sa", FIELD_IGNORED, UINT64_MAX }, /* VTune's sampling period */
 	/* LIKWID's. Its users must name a counter; pmuaudit picks one by itself. */
 	{ "threshold", FIELD_CMASK, 0xff },
 	{ "edgedetect", FIELD_EDGE, 1 },

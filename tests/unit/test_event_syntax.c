@@ -101,7 +101,7 @@ static const struct {
 	const char *profile, *spelling, *message;
 } refusals[] = {
 	{ "haswell-ep", "LLC_MISES", "did you mean LLC_MISSES" },
-	{ "haswell-ep", "mem_load_retired.l3_miss", "did you mean MEM_LOAD_UOPS_RETIRED.L3_MISS" },
+	{ "haswell-ep", "mem_load_retired.l3_mis", "did you mean MEM_LOAD_UOPS_RETIRED.L3_MISS" },
 	{ "haswell-ep", "page-fault5", "did you mean page-faults" },
 	{ "haswell-ep", "", "unknown event" },
 	{ "haswell-ep", "read", "unknown event" },
@@ -132,7 +132,7 @@ static const struct {
 	  "write event=0x2a,umask=0x01" },
 	{ "zen3", "cpu/event=0xb7,umask=0x01,offcore_rsp=0x10001/", "no OFFCORE_RSP" },
 	{ "zen3", "cpu/event=0x43,any/", "AMD has no" },
-	{ "westmere-ep", "OFFCORE_RESPONSE_0:DMND_DATA_RD:REMOTE_CACHE_FWD", "unknown event" },
+	{ "sandy-bridge", "OFFCORE_RESPONSE_0:DMND_DATA_RD:REMOTE_CACHE_FWD", "unknown event" },
 };
 
 static void each_mistake_is_named(void **state)

@@ -57,10 +57,8 @@ static void check_role(const char *profile_name, const char *spelling, const cha
 		assert_ok(catalog_open(&catalog, profile, NULL, &err));
 	}
 	name_parse(span_of(spelling), &name);
-	if (name_kind(span_of(spelling)) == NAME_UNCORE)
-		meaning_of_uncore(&name, &meaning);
-	else
-		meaning_of(&name, profile, catalog, &meaning);
+	meaning_of(&name, name_kind(span_of(spelling)) == NAME_UNCORE,
+		   profile ? profile_cpus(profile) : CPUS_X86, catalog, &meaning);
 	if (strcmp(meaning.role, role) != 0)
 		fail_msg("%s has the role \"%s\", not \"%s\"", spelling, meaning.role, role);
 	if (*role && name_kind(span_of(spelling)) == NAME_OTHER)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "bench/record/import/maker.h"
+#include "bench/record/record.h"
 #include "msr/base/text.h"
 
 #define KEY_SIZE (2 * NAME_LIMIT + 32)
@@ -29,7 +30,7 @@ static size_t find_event(struct imported_events *events, json_t *indexes, const 
 
 	name_parse(span_of(row->event), &name);
 	if (by_perf)
-		name_settle_alias(&name);
+		meaning_alias_key(name.bare.at, name.bare.length, name.key, sizeof(name.key));
 	snprintf(key, sizeof(key), "%.*s/%s/%u", (int)name.pmu.length, name.pmu.at, name.key,
 		 name.rings);
 	if (!claim_unit(indexes, key, row))
@@ -52,6 +53,7 @@ static size_t find_event(struct imported_events *events, json_t *indexes, const 
 static void add_row(struct imported_event *event, const struct row *row)
 {
 	event->uncore |= row->uncore;
+	event->unsupported |= row->status && strcmp(row->status, STATUS_UNSUPPORTED) == 0;
 	if (row->status)
 		return;
 	event->counted = true;
@@ -152,22 +154,6 @@ static int group_rows(struct imported_events *events, const struct tally *tally,
 	return status;
 }
 
-static void find_meanings(struct imported_events *events, const struct profile *profile,
-			  struct catalog *catalog)
-{
-	for (struct imported_event *event = events->all; event < events->all + events->count;
-	     event++) {
-		if (event->uncore)
-			meaning_of_uncore(&event->name, &event->meaning);
-		else
-			meaning_of(&event->name, profile, catalog, &event->meaning);
-		if (events->maker == MAKER_AMD)
-			meaning_move_to_amd(&event->name, &event->meaning);
-		else if (events->maker == MAKER_NOT_X86 && !event->uncore)
-			meaning_move_off_x86(&event->name, &event->meaning);
-	}
-}
-
 int events_gather(struct imported_events *events, const struct tally *tally, const char *cpu,
 		  const struct profile *profile, struct catalog *catalog, const char *label,
 		  struct error *err)
@@ -180,8 +166,10 @@ int events_gather(struct imported_events *events, const struct tally *tally, con
 		return error_no_memory(err);
 	if (group_rows(events, tally, label, err) < 0)
 		return -1;
-	events->maker = profile ? MAKER_UNKNOWN : maker_of(cpu, events);
-	find_meanings(events, profile, catalog);
+	maker_find(events, cpu, profile);
+	for (struct imported_event *event = events->all; event < events->all + events->count;
+	     event++)
+		meaning_of(&event->name, event->uncore, events->cpus, catalog, &event->meaning);
 	choose_totals(events);
 	return 0;
 }

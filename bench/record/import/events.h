@@ -17,7 +17,7 @@ struct imported_event {
 	const char *spelling; /* the first that the input has */
 	struct event_name name;
 	struct meaning meaning;
-	bool counted, uncore;
+	bool counted, unsupported, uncore;
 	bool has_total, has_units;   /* it has a row without a unit, and rows with one */
 	bool taken;		     /* into its role's total */
 	char aside[NAME_LIMIT + 64]; /* why not, if it has a role and was counted */
@@ -28,8 +28,10 @@ struct imported_event {
 struct imported_events {
 	struct imported_event *all;
 	size_t count;
-	size_t *of_row;	  /* for each row of the tally, its index in `all` */
-	enum maker maker; /* MAKER_UNKNOWN if a profile tells instead */
+	size_t *of_row;		       /* for each row of the tally, its index in `all` */
+	enum maker maker;	       /* MAKER_UNKNOWN if a profile tells instead */
+	unsigned cpus;		       /* those that it can be from */
+	const char *generation, *clue; /* "older than Haswell", or NULL; the event that shows it */
 };
 
 /* `profile` and `catalog` may be NULL. The caller frees *events, after a failure too. */

@@ -1,7 +1,7 @@
-/* Who made the CPU, where no profile says. What perf's aliases count depends on that. */
+/* Which CPUs an input can be from. What perf's aliases count depends on that. */
 #pragma once
 
 #include "bench/record/import/events.h"
 
-/* From the CPU's name, which may be empty, or else from the events' names and counts. */
-enum maker maker_of(const char *cpu, const struct imported_events *events);
+/* Sets `cpus`, `maker`, `generation` and `clue`. `cpu` may be empty, and `profile` NULL. */
+void maker_find(struct imported_events *events, const char *cpu, const struct profile *profile);

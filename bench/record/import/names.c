@@ -2,118 +2,36 @@
 
 #include <ctype.h>
 
-#include "msr/base/util.h"
+#include "pmu/catalog/meaning.h"
 
 /* A line of more words than this, and with no number, is prose. */
 #define SHORT_LINE 3
 
+#define LONGEST_FAMILY 20
+
 /* While modifiers are read, perf's H stands beside the rings. */
 #define HOST_ASKED 32
 
-/* The first words of keys. A digit may follow, as in "l1d" or "imc0". */
-static const char *const uncore_families[] = {
-	"unc",
-	"uncore",
-	"imc",
-	"edc",
-	"cas",
-	"mc_cas",
-	"umc",
-	"amd_df",
-	"amd_l3",
-	"amd_umc",
-	"power",
-	"pwr",
-	"dram_reads",
-	"dram_writes",
-	"dram_channel",
-	"data_from",
-	"data_to",
-	"home_reads",
-	"llc_misses_mem",
-	"memory_read_data",
-	"memory_write_data",
-	"memory_data",
-	"local_processor",
-	"remote_processor",
-};
+/* The first words of keys, each between spaces. */
+static const char uncore_families[] =
+	" unc uncore imc edc cas mc_cas umc amd_df amd_l3 amd_umc power pwr dram_reads "
+	"dram_writes dram_channel data_from data_to home_reads llc_misses_mem memory_read_data "
+	"memory_write_data memory_data local_processor remote_processor ";
 
-static const char *const core_families[] = {
-	"all",
-	"any_miss",
-	"arith",
-	"br",
-	"branch",
-	"branches",
-	"bus_cycles",
-	"cache",
-	"code",
-	"context",
-	"cpu_clk",
-	"cpu_clock",
-	"cpu_clocks",
-	"cpu_cycles",
-	"cpu_migrations",
-	"cs",
-	"cycle",
-	"cycles",
-	"demand",
-	"dtlb",
-	"duration_time",
-	"faults",
-	"fill",
-	"fp",
-	"icache",
-	"idq",
-	"inst",
-	"instr",
-	"instructions",
-	"itlb",
-	"l1",
-	"l1d",
-	"l2",
-	"l3",
-	"last_level_cache",
-	"llc",
-	"load",
-	"loads",
-	"local_dram",
-	"longest_lat",
-	"ls",
-	"major_faults",
-	"mcdram",
-	"mem",
-	"migrations",
-	"minor_faults",
-	"node",
-	"ocr",
-	"offcore",
-	"page_faults",
-	"page_walks",
-	"prefetch",
-	"read",
-	"ref_cycles",
-	"remote_cache",
-	"remote_dram",
-	"remote_hitm",
-	"resource_stalls",
-	"retired",
-	"rfo",
-	"stalled_cycles",
-	"stores",
-	"system_time",
-	"task_clock",
-	"topdown",
-	"unhalted",
-	"uops",
-	"user_time",
-};
+static const char core_families[] =
+	" all any_data_cache any_miss arith br branch branches bus_cycles cache code context "
+	"core_to_l2 cpu_clk cpu_clock cpu_clocks cpu_cycles cpu_migrations cs cycle cycles "
+	"data_cache demand dtlb duration_time faults fill fp hardware_prefetch hwpref icache "
+	"idq inst instr instructions itlb l1 l1d l2 l3 last_level_cache llc load loads "
+	"local_dram longest_lat ls major_faults mcdram mem migrations minor_faults node ocr "
+	"offcore page_faults page_walks papi prefetch read ref_cycles remote_cache remote_dram "
+	"remote_hitm requests_to_l2 resource_stalls retired rfo software_prefetch "
+	"stalled_cycles store_operations stores swpref system_time task_clock topdown unhalted "
+	"uops user_time ";
 
 /* Everyday words, which start an event's name only where a mark joins them to the next. */
-static const char *const everyday_families[] = {
-	"all",	"cache", "code", "context", "cycle",	"demand", "fill",
-	"load", "mem",	 "node", "power",   "prefetch", "read",	  "branch",
-};
+static const char everyday_families[] =
+	" all cache code context cycle demand fill load mem node power prefetch read branch ";
 
 static const char *last_of(struct span span, char c)
 {
@@ -195,23 +113,13 @@ static void take_pmu(struct event_name *name)
 
 void name_parse(struct span spelling, struct event_name *name)
 {
-	size_t used = 0;
-
 	name->pmu = (struct span){ spelling.at, 0 };
 	name->bare = spelling;
 	name->rings = 0;
 	take_pmu(name);
 	take_modifiers(name);
 	name->rings = rings_covered(name->rings);
-	for (size_t i = 0; i < MIN(name->bare.length, NAME_LIMIT); i++) {
-		char c = name->bare.at[i];
-
-		if (is_letter(c) || is_digit(c))
-			name->key[used++] = (char)(c | 0x20);
-		else if (used && name->key[used - 1] != '_')
-			name->key[used++] = '_';
-	}
-	name->key[used - (used && name->key[used - 1] == '_')] = '\0';
+	meaning_key(name->bare.at, name->bare.length, name->key, sizeof(name->key));
 }
 
 bool name_is_hybrid(const struct event_name *name)
@@ -219,21 +127,19 @@ bool name_is_hybrid(const struct event_name *name)
 	return span_starts(name->pmu, "cpu_");
 }
 
-static bool in_family(const char *key, const char *const *families, size_t count)
+static bool in_family(const char *key, const char *families)
 {
-	for (size_t i = 0; i < count; i++) {
-		if (*key != *families[i])
-			continue;
+	char head[LONGEST_FAMILY + 3] = " ";
 
-		size_t length = strlen(families[i]);
-
-		if (strncmp(key, families[i], length) == 0 && (!key[length] || key[length] == '_'))
-			return true;
+	for (size_t length = 0; length <= LONGEST_FAMILY && (!length || key[length - 1]);
+	     length++) {
+		head[length + 1] = ' ';
+		if ((!key[length] || key[length] == '_') && strstr(families, head))
+			return length > 0;
+		head[length + 1] = key[length];
 	}
 	return false;
 }
-
-#define IN_FAMILY(key, families) in_family(key, families, ARRAY_SIZE(families))
 
 /* perf's "r412e". */
 static bool is_raw(const char *key)
@@ -264,12 +170,12 @@ enum name_kind name_kind(struct span spelling)
 		return NAME_CORE;
 	if (span_ends(name.bare, " cache")) /* a size, from lscpu */
 		return NAME_OTHER;
-	if (IN_FAMILY(name.key, everyday_families) && !span_has(name.bare, "miss") &&
+	if (in_family(name.key, everyday_families) && !span_has(name.bare, "miss") &&
 	    (last_of(name.bare, ' ') || !strchr(name.key, '_')))
 		return NAME_OTHER;
-	if (IN_FAMILY(name.key, uncore_families))
+	if (in_family(name.key, uncore_families))
 		return NAME_UNCORE;
-	if (IN_FAMILY(name.key, core_families) || (*name.key == 'r' && is_raw(name.key)) ||
+	if (in_family(name.key, core_families) || (*name.key == 'r' && is_raw(name.key)) ||
 	    has_vendor_shape(name.bare))
 		return NAME_CORE;
 	return NAME_OTHER;

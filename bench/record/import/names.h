@@ -31,12 +31,6 @@ struct event_name {
 /* The spans of *name point into `spelling`. */
 void name_parse(struct span spelling, struct event_name *name);
 
-/*
- * Gives one of perf's cache aliases the key of its usual spelling: "L2-misses" is
- * LLC-load-misses.
- */
-void name_settle_alias(struct event_name *name);
-
 /* "cpu_core" or "cpu_atom", as against "cpu". */
 bool name_is_hybrid(const struct event_name *name);
 

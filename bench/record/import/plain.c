@@ -139,7 +139,7 @@ static bool is_prose(const char *event)
 	    name_kind(span_of(event)) == NAME_OTHER)
 		return false;
 	name_parse(span_of(event), &name);
-	meaning_of(&name, NULL, NULL, &meaning);
+	meaning_of(&name, false, CPUS_X86, NULL, &meaning);
 	return !*meaning.role;
 }
 
