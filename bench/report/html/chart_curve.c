@@ -11,6 +11,7 @@ enum {
 	TOP = 28,
 	BOTTOM = HEIGHT - 32,
 	MOST_TICKS = 10,
+	MOST_POINTS = 400, /* two pixels apart; a longer curve is thinned */
 };
 
 /* Both axes are logarithmic: sizes and times span orders of magnitude. */
@@ -18,9 +19,14 @@ struct axis {
 	double low, high;
 };
 
+struct point {
+	double bytes, value, q1, q3; /* the quartiles are 0 if unknown */
+};
+
 struct plot {
-	json_t *points;
-	const char *key;
+	struct point points[MOST_POINTS];
+	size_t count;
+	double caches[3]; /* bytes, from L1 up */
 	struct axis x, y;
 	FILE *out;
 };
@@ -38,11 +44,6 @@ static double x_of(const struct plot *plot, double bytes)
 static double y_of(const struct plot *plot, double value)
 {
 	return BOTTOM - (BOTTOM - TOP) * along(plot->y, value);
-}
-
-static const json_t *spread_of(const struct plot *plot, const json_t *point)
-{
-	return json_object_get(json_object_get(point, "spread"), plot->key);
 }
 
 static bool is_drawable(double value)
@@ -90,12 +91,10 @@ static void write_value_axis(const struct plot *plot)
 	}
 }
 
-static void write_caches(const struct plot *plot, const json_t *machine)
+static void write_caches(const struct plot *plot)
 {
-	static const char *const keys[] = { "l1_bytes", "l2_bytes", "l3_bytes" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(keys); i++) {
-		double bytes = field_number(machine, keys[i]), x = x_of(plot, bytes);
+	for (size_t i = 0; i < ARRAY_SIZE(plot->caches); i++) {
+		double bytes = plot->caches[i], x = x_of(plot, bytes);
 
 		if (bytes > plot->x.low && bytes < plot->x.high)
 			fprintf(plot->out,
@@ -106,27 +105,20 @@ static void write_caches(const struct plot *plot, const json_t *machine)
 	}
 }
 
-static void write_point(const struct plot *plot, const json_t *point, const char *unit)
+static void write_point(const struct plot *plot, const struct point *point, const char *unit)
 {
-	const json_t *spread = spread_of(plot, point);
-	double bytes = field_number(point, "bytes"), value = field_number(point, plot->key);
-	double x = x_of(plot, bytes);
+	double x = x_of(plot, point->bytes);
 
-	if (spread)
+	if (point->q3 > 0)
 		fprintf(plot->out, "<path class=\"whisker\" d=\"M%.1f %.1fV%.1f\"/>", x,
-			y_of(plot, field_number(spread, "q1")),
-			y_of(plot, field_number(spread, "q3")));
+			y_of(plot, point->q1), y_of(plot, point->q3));
 	fprintf(plot->out,
 		"<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3.5\"><title>%s: %.2f %s</title></circle>\n",
-		x, y_of(plot, value), SIZE_TEXT(bytes), value, unit);
+		x, y_of(plot, point->value), SIZE_TEXT(point->bytes), point->value, unit);
 }
 
-static void write_plot(const struct plot *plot, const json_t *record, const char *name,
-		       const char *unit)
+static void write_plot(const struct plot *plot, const char *name, const char *unit)
 {
-	const json_t *point;
-	size_t i;
-
 	fprintf(plot->out,
 		"<h2>%s by size</h2>\n<p class=\"caption\">Median %s, with a whisker from the "
 		"first "
@@ -135,43 +127,51 @@ static void write_plot(const struct plot *plot, const json_t *record, const char
 		name, unit, WIDTH, HEIGHT, name);
 	write_size_axis(plot);
 	write_value_axis(plot);
-	write_caches(plot, json_object_get(record, "machine"));
+	write_caches(plot);
 	fputs("<path class=\"line\" d=\"", plot->out);
-	json_array_foreach (plot->points, i, point)
-		fprintf(plot->out, "%c%.1f %.1f", i ? 'L' : 'M',
-			x_of(plot, field_number(point, "bytes")),
-			y_of(plot, field_number(point, plot->key)));
+	for (size_t i = 0; i < plot->count; i++)
+		fprintf(plot->out, "%c%.1f %.1f", i ? 'L' : 'M', x_of(plot, plot->points[i].bytes),
+			y_of(plot, plot->points[i].value));
 	fputs("\"/>\n", plot->out);
-	json_array_foreach (plot->points, i, point)
-		write_point(plot, point, unit);
+	for (size_t i = 0; i < plot->count; i++)
+		write_point(plot, &plot->points[i], unit);
 	fputs("</svg>\n", plot->out);
+}
+
+static void add_point(struct plot *plot, struct point point)
+{
+	if (!is_drawable(point.bytes) || !is_drawable(point.value))
+		return;
+	stretch(&plot->x, point.bytes);
+	stretch(&plot->y, point.value);
+	stretch(&plot->y, point.q1);
+	stretch(&plot->y, point.q3);
+	plot->points[plot->count++] = point;
 }
 
 void chart_curve(const json_t *record, FILE *out)
 {
+	const json_t *curve = json_object_get(record, "curve");
+	const json_t *machine = json_object_get(record, "machine");
 	bool chase = field_is(record, "kernel", "chase");
+	const char *key = chase ? "ns_per_load" : "gb_per_s";
+	size_t count = json_array_size(curve);
 	struct plot plot = {
-		.points = json_array(),
-		.key = chase ? "ns_per_load" : "gb_per_s",
+		.caches = { field_number(machine, "l1_bytes"), field_number(machine, "l2_bytes"),
+			    field_number(machine, "l3_bytes") },
 		.x = { INFINITY, 0 },
 		.y = { INFINITY, 0 },
 		.out = out,
 	};
-	json_t *point;
-	size_t i;
 
-	json_array_foreach (json_object_get(record, "curve"), i, point) {
-		if (!is_drawable(field_number(point, "bytes")) ||
-		    !is_drawable(field_number(point, plot.key)))
-			continue;
-		stretch(&plot.x, field_number(point, "bytes"));
-		stretch(&plot.y, field_number(point, plot.key));
-		stretch(&plot.y, field_number(spread_of(&plot, point), "q1"));
-		stretch(&plot.y, field_number(spread_of(&plot, point), "q3"));
-		json_array_append(plot.points, point);
+	for (size_t i = 0; i < count; i += howmany(count, MOST_POINTS)) {
+		const json_t *point = json_array_get(curve, i);
+		const json_t *spread = json_object_get(json_object_get(point, "spread"), key);
+
+		add_point(&plot,
+			  (struct point){ field_number(point, "bytes"), field_number(point, key),
+					  field_number(spread, "q1"), field_number(spread, "q3") });
 	}
-	if (json_array_size(plot.points))
-		write_plot(&plot, record, chase ? "Latency" : "Bandwidth",
-			   chase ? "ns a load" : "GB/s");
-	json_decref(plot.points);
+	if (plot.count)
+		write_plot(&plot, chase ? "Latency" : "Bandwidth", chase ? "ns a load" : "GB/s");
 }

@@ -1,8 +1,10 @@
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/report/html/blocks.h"
 #include "bench/report/html/charts.h"
+#include "msr/base/memory.h"
 #include "pmu/role.h"
 
 #define REMAINDER "remainder"
@@ -10,106 +12,251 @@
 #define LABELLED  0.2	/* a segment this wide has room for its name */
 
 enum {
-	FILLS = 6
+	FILLS = 6,
+	MOST_BARS = 200, /* the tables have the others */
+	MOST_TERMS = 32, /* of a bar; the others go into its remainder */
 };
 
-/*
- * A bar is {"name", "terms": {name: count}, "counted"}. A sum's has "scale" too. A ledger's has
- * "source", "true", "result" and "lines" instead, and all of those share one scale, in lines
- * touched.
- */
+struct bar {
+	const char *name, *whole; /* of the experiment, and of the role that a sum adds up to */
+	const char *source, *result;
+	struct term {
+		const char *name;
+		double count;
+	} terms[MOST_TERMS + 1];
+	size_t term_count;
+	double counted, truth; /* NAN if unknown */
+	double lines; /* touched; a ledger's scale is a multiple of them that all ledgers share */
+	double scale;
+};
+
 struct chart {
-	json_t *bars;
-	json_t *fills; /* the number of each term that shows */
-	double reach;  /* of the shared scale */
+	struct bar bars[MOST_BARS];
+	size_t count, left_out;
+	const char *legend[MOST_BARS * (MOST_TERMS + 1)]; /* the terms that show */
+	size_t legend_count;
 	FILE *out;
 };
 
-static double sum_of(json_t *terms)
+static double sum_of(const struct bar *bar)
 {
-	const json_t *term;
-	const char *name;
 	double sum = 0;
 
-	json_object_foreach (terms, name, term)
-		sum += fmax(json_number_value(term), 0);
+	for (size_t i = 0; i < bar->term_count; i++)
+		sum += fmax(bar->terms[i].count, 0);
 	return sum;
 }
 
-static double length_of(const json_t *bar)
+static double length_of(const struct bar *bar)
 {
-	return fmax(sum_of(json_object_get(bar, "terms")), field_number(bar, "true"));
+	return fmax(sum_of(bar), bar->truth);
 }
 
-static void add_bar(struct chart *chart, json_t *bar)
+static void add_term(struct bar *bar, const char *name, double count)
 {
-	json_t *terms = json_object_get(bar, "terms");
-	double rest = field_number(bar, "counted") - sum_of(terms);
+	if (bar->term_count < MOST_TERMS)
+		bar->terms[bar->term_count++] = (struct term){ name, count };
+}
+
+static void add_bar(struct chart *chart, struct bar *bar)
+{
+	double rest = bar->counted - sum_of(bar);
 
 	if (rest > 0)
-		json_object_set_new(terms, REMAINDER, json_real(rest));
-	json_array_append_new(chart->bars, bar);
+		bar->terms[bar->term_count++] = (struct term){ REMAINDER, rest };
+	if (chart->count < MOST_BARS)
+		chart->bars[chart->count++] = *bar;
+	else
+		chart->left_out++;
 }
 
-/* The audit states it. Elsewhere, each line that comes from beyond the LLC is one miss. */
-static const json_t *true_misses(const json_t *entry)
+static bool shows(const struct bar *bar, size_t term)
 {
-	const json_t *stated = json_object_get(entry, "expected_misses");
+	return bar->terms[term].count > VISIBLE * bar->scale;
+}
 
-	if (stated || !(sources_parse(field_text(entry, "source")) & SOURCE_ANY_MISS))
-		return stated;
-	return json_object_get(entry, "accesses");
+/* A term's place in the legend, which gains it if it is new. */
+static size_t legend_index(struct chart *chart, const char *name)
+{
+	for (size_t i = 0; i < chart->legend_count; i++)
+		if (strcmp(chart->legend[i], name) == 0)
+			return i;
+	chart->legend[chart->legend_count] = name;
+	return chart->legend_count++;
+}
+
+static void lay_out(struct chart *chart)
+{
+	struct bar *end = chart->bars + chart->count;
+	double reach = 1;
+
+	for (const struct bar *bar = chart->bars; bar < end; bar++)
+		if (bar->lines > 0)
+			reach = fmax(reach, length_of(bar) / bar->lines);
+	for (struct bar *bar = chart->bars; bar < end; bar++) {
+		if (bar->lines > 0)
+			bar->scale = bar->lines * reach;
+		for (size_t i = 0; i < bar->term_count; i++)
+			if (shows(bar, i))
+				legend_index(chart, bar->terms[i].name);
+	}
+}
+
+static void write_fill(struct chart *chart, const char *name)
+{
+	if (strcmp(name, REMAINDER) == 0)
+		fputs("class=\"fill rest\"", chart->out);
+	else
+		fprintf(chart->out, "class=\"fill f%zu\"", legend_index(chart, name) % FILLS);
+}
+
+static void write_legend(struct chart *chart)
+{
+	fputs("<ul class=\"legend\">", chart->out);
+	for (size_t i = 0; i < chart->legend_count; i++) {
+		fputs("<li><span ", chart->out);
+		write_fill(chart, chart->legend[i]);
+		fputs(">&nbsp;</span>", chart->out);
+		write_markup(chart->legend[i], chart->out);
+		fputs("</li>", chart->out);
+	}
+	if (chart->bars[0].lines > 0)
+		fputs("<li><span class=\"mark true\">&nbsp;</span>true count</li>", chart->out);
+	fputs("<li><span class=\"mark counted\">&nbsp;</span>counted total</li></ul>\n",
+	      chart->out);
+}
+
+static void write_segment(struct chart *chart, const struct term *term, double scale)
+{
+	FILE *out = chart->out;
+
+	fputs("<div ", out);
+	write_fill(chart, term->name);
+	fprintf(out, " style=\"width:%.2f%%\" title=\"", chart_percent(term->count, scale));
+	write_markup(term->name, out);
+	fprintf(out, ": %s\">", GROUPED(term->count));
+	if (term->count >= LABELLED * scale)
+		write_element("span", term->name, out);
+	fputs("</div>", out);
+}
+
+static void write_mark(const char *name, double count, double scale, FILE *out)
+{
+	if (!isnan(count))
+		fprintf(out, "<div class=\"mark %s\" style=\"left:%.2f%%\"></div>", name,
+			chart_percent(count, scale));
+}
+
+static void write_bar(struct chart *chart, const struct bar *bar)
+{
+	FILE *out = chart->out;
+
+	fputs("<tr><td>", out);
+	write_markup(bar->name, out);
+	fputs(*bar->name && *bar->whole ? ": " : "", out);
+	write_markup(bar->whole, out);
+	fputs("</td><td>", out);
+	if (*bar->source)
+		write_element("small", bar->source, out);
+	fputs("</td><td class=\"plot\"><div class=\"track\">", out);
+	for (size_t i = 0; i < bar->term_count; i++)
+		if (shows(bar, i))
+			write_segment(chart, &bar->terms[i], bar->scale);
+	write_mark("true", bar->truth, bar->scale, out);
+	write_mark("counted", bar->counted, bar->scale, out);
+	fprintf(out, "</div></td><td class=\"n\">%s",
+		isnan(bar->counted) ? "not counted" : GROUPED(bar->counted));
+	if (!isnan(bar->truth))
+		fprintf(out, " <small>of %s</small>", GROUPED(bar->truth));
+	fputs("</td><td>", out);
+	html_write_word(bar->result, out);
+	fputs("</td></tr>\n", out);
+}
+
+static void write_chart(struct chart *chart)
+{
+	FILE *out = chart->out;
+
+	lay_out(chart);
+	fputs("<h2>Where the misses went</h2>\n", out);
+	if (chart->left_out)
+		fprintf(out,
+			"<p class=\"caption\">The first %zu of %zu; the tables have all.</p>\n",
+			chart->count, chart->count + chart->left_out);
+	write_legend(chart);
+	fputs("<div class=\"scroll\"><table class=\"bars\">\n", out);
+	if (chart->bars[0].lines > 0)
+		fputs("<tr><th>experiment</th><th>true source</th><th>counted as</th>"
+		      "<th class=\"n\">LLC misses</th><th></th></tr>\n",
+		      out);
+	for (size_t i = 0; i < chart->count; i++)
+		write_bar(chart, &chart->bars[i]);
+	fputs("</table></div>\n", out);
+}
+
+static double number_or_nan(const json_t *object, const char *key)
+{
+	return json_is_number(json_object_get(object, key)) ? field_number(object, key) : NAN;
 }
 
 static void add_ledger(struct chart *chart, const json_t *entry, const char *result)
 {
-	json_t *terms = json_object_get(json_object_get(entry, "ledger"), "by_source");
+	struct bar bar = {
+		field_text(entry, "name"),
+		"",
+		field_text(entry, "source"),
+		result,
+		.counted = number_or_nan(json_object_get(entry, "totals"), ROLE_LLC_MISSES),
+		.truth = number_or_nan(entry, "expected_misses"),
+		.lines = field_number(entry, "accesses"),
+	};
+	const json_t *term;
+	const char *name;
 
-	if (!json_object_size(terms) || field_number(entry, "accesses") < 1)
-		return;
-	add_bar(chart,
-		json_pack("{s:s, s:s, s:s, s:o, s:O*, s:O*, s:f}", "source",
-			  field_text(entry, "source"), "name", field_text(entry, "name"), "result",
-			  result, "terms", json_copy(terms), "counted",
-			  json_object_get(json_object_get(entry, "totals"), ROLE_LLC_MISSES),
-			  "true", true_misses(entry), "lines", field_number(entry, "accesses")));
-}
-
-static void add_sum(struct chart *chart, const json_t *sum, const char *experiment)
-{
-	const json_t *whole = json_object_get(sum, "whole"), *term;
-	json_t *terms = json_object();
-	size_t i;
-
-	json_array_foreach (json_object_get(sum, "terms"), i, term)
-		json_object_set(terms, field_text(term, "role"), json_object_get(term, "value"));
-	add_bar(chart, json_pack("{s:o, s:o, s:O*}", "name",
-				 json_sprintf("%s%s%s", experiment, *experiment ? ": " : "",
-					      field_text(whole, "role")),
-				 "terms", terms, "counted", json_object_get(whole, "value")));
+	/* The audit states it. Elsewhere, each line that comes from beyond the LLC is one miss. */
+	if (!json_object_get(entry, "expected_misses") &&
+	    sources_parse(bar.source) & SOURCE_ANY_MISS)
+		bar.truth = bar.lines;
+	json_object_foreach (json_object_get(json_object_get(entry, "ledger"), "by_source"), name,
+			     term)
+		add_term(&bar, name, json_number_value(term));
+	if (bar.term_count && bar.lines >= 1)
+		add_bar(chart, &bar);
 }
 
 /* The sums of one experiment share a scale, which the longest sets. */
 static void add_sums(struct chart *chart, const json_t *sums, const char *experiment)
 {
-	size_t i, first = json_array_size(chart->bars);
-	const json_t *sum;
+	size_t i, j, first = chart->count;
+	const json_t *sum, *term;
 	double scale = 0;
 
 	json_array_foreach (sums, i, sum) {
-		add_sum(chart, sum, experiment);
-		scale = fmax(scale, length_of(json_array_get(chart->bars, first + i)));
+		const json_t *whole = json_object_get(sum, "whole");
+		struct bar bar = { experiment,
+				   field_text(whole, "role"),
+				   "",
+				   "",
+				   .counted = number_or_nan(whole, "value"),
+				   .truth = NAN };
+
+		json_array_foreach (json_object_get(sum, "terms"), j, term)
+			add_term(&bar, field_text(term, "role"), field_number(term, "value"));
+		add_bar(chart, &bar);
+		scale = fmax(scale, length_of(&bar));
 	}
-	for (i = first; i < json_array_size(chart->bars); i++)
-		json_object_set_new(json_array_get(chart->bars, i), "scale", json_real(scale));
+	for (i = first; i < chart->count; i++)
+		chart->bars[i].scale = scale;
 }
 
-static void collect(struct chart *chart, const json_t *record)
+void chart_ledger(const json_t *record, FILE *out)
 {
 	const json_t *entries = json_object_get(record, "experiments"), *entry;
+	struct chart *chart = must_have(calloc(1, sizeof(*chart)));
 	json_t *results = report_results(record);
 	size_t i;
 
+	chart->out = out;
 	json_array_foreach (entries, i, entry) {
 		const char *name = field_text(entry, "name");
 
@@ -117,132 +264,8 @@ static void collect(struct chart *chart, const json_t *record)
 		add_sums(chart, json_object_get(entry, "sums"),
 			 json_array_size(entries) > 1 ? name : "");
 	}
+	if (chart->count)
+		write_chart(chart);
 	json_decref(results);
-}
-
-static double scale_of(const struct chart *chart, const json_t *bar)
-{
-	double lines = field_number(bar, "lines");
-
-	return lines > 0 ? lines * chart->reach : field_number(bar, "scale");
-}
-
-static bool shows(const struct chart *chart, const json_t *bar, const json_t *term)
-{
-	return json_number_value(term) > VISIBLE * scale_of(chart, bar);
-}
-
-static void measure(struct chart *chart)
-{
-	const json_t *bar, *term;
-	const char *name;
-	size_t i;
-
-	json_array_foreach (chart->bars, i, bar)
-		if (field_number(bar, "lines") > 0)
-			chart->reach =
-				fmax(chart->reach, length_of(bar) / field_number(bar, "lines"));
-	json_array_foreach (chart->bars, i, bar)
-		json_object_foreach (json_object_get(bar, "terms"), name, term)
-			if (shows(chart, bar, term) && !json_object_get(chart->fills, name))
-				json_object_set_new(
-					chart->fills, name,
-					json_integer(json_object_size(chart->fills) % FILLS));
-}
-
-static void write_fill(const struct chart *chart, const char *name)
-{
-	if (strcmp(name, REMAINDER) == 0)
-		fputs("class=\"fill rest\"", chart->out);
-	else
-		fprintf(chart->out, "class=\"fill f%.0f\"", field_number(chart->fills, name));
-}
-
-static void write_legend(const struct chart *chart)
-{
-	const json_t *unused;
-	const char *name;
-
-	fputs("<ul class=\"legend\">", chart->out);
-	json_object_foreach (chart->fills, name, unused) {
-		fputs("<li><span ", chart->out);
-		write_fill(chart, name);
-		fputs(">&nbsp;</span>", chart->out);
-		write_markup(name, chart->out);
-		fputs("</li>", chart->out);
-	}
-	if (json_object_get(json_array_get(chart->bars, 0), "lines"))
-		fputs("<li><span class=\"mark true\">&nbsp;</span>true count</li>", chart->out);
-	fputs("<li><span class=\"mark counted\">&nbsp;</span>counted total</li></ul>\n",
-	      chart->out);
-}
-
-static void write_segment(const struct chart *chart, const char *name, double count, double scale)
-{
-	FILE *out = chart->out;
-
-	fputs("<div ", out);
-	write_fill(chart, name);
-	fprintf(out, " style=\"width:%.2f%%\" title=\"", chart_percent(count, scale));
-	write_markup(name, out);
-	fprintf(out, ": %s\">", GROUPED(count));
-	if (count >= LABELLED * scale)
-		write_element("span", name, out);
-	fputs("</div>", out);
-}
-
-static void write_bar(const struct chart *chart, const json_t *bar)
-{
-	static const char *const marks[] = { "true", "counted" };
-	double scale = scale_of(chart, bar);
-	FILE *out = chart->out;
-	const json_t *term;
-	const char *name;
-
-	fputs("<tr>", out);
-	write_element("td", field_text(bar, "name"), out);
-	fputs("<td>", out);
-	if (*field_text(bar, "source"))
-		write_element("small", field_text(bar, "source"), out);
-	fputs("</td><td class=\"plot\"><div class=\"track\">", out);
-	json_object_foreach (json_object_get(bar, "terms"), name, term)
-		if (shows(chart, bar, term))
-			write_segment(chart, name, json_number_value(term), scale);
-	for (size_t i = 0; i < ARRAY_SIZE(marks); i++)
-		if (json_is_number(json_object_get(bar, marks[i])))
-			fprintf(out, "<div class=\"mark %s\" style=\"left:%.2f%%\"></div>",
-				marks[i], chart_percent(field_number(bar, marks[i]), scale));
-	fprintf(out, "</div></td><td class=\"n\">%s",
-		json_is_number(json_object_get(bar, "counted"))
-			? GROUPED(field_number(bar, "counted"))
-			: "not counted");
-	if (json_is_number(json_object_get(bar, "true")))
-		fprintf(out, " <small>of %s</small>", GROUPED(field_number(bar, "true")));
-	fputs("</td><td>", out);
-	html_write_word(field_text(bar, "result"), out);
-	fputs("</td></tr>\n", out);
-}
-
-void chart_ledger(const json_t *record, FILE *out)
-{
-	struct chart chart = { json_array(), json_object(), 1, out };
-	const json_t *bar;
-	size_t i;
-
-	collect(&chart, record);
-	measure(&chart);
-	if (json_array_size(chart.bars)) {
-		fputs("<h2>Where the misses went</h2>\n", out);
-		write_legend(&chart);
-		fputs("<div class=\"scroll\"><table class=\"bars\">\n", out);
-		if (json_object_get(json_array_get(chart.bars, 0), "lines"))
-			fputs("<tr><th>experiment</th><th>true source</th><th>counted as</th>"
-			      "<th class=\"n\">LLC misses</th><th></th></tr>\n",
-			      out);
-		json_array_foreach (chart.bars, i, bar)
-			write_bar(&chart, bar);
-		fputs("</table></div>\n", out);
-	}
-	json_decref(chart.bars);
-	json_decref(chart.fills);
+	free(chart);
 }

@@ -1,6 +1,6 @@
 /*
  * Each chart draws its own heading and figure if the record has the keys for it, whichever command
- * wrote them, and nothing otherwise. Every value is also there as text.
+ * wrote them, and nothing otherwise. Every value is also there as text, so a long chart is thinned.
  */
 #pragma once
 
