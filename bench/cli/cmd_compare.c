@@ -4,33 +4,29 @@
 #include "bench/record/anonymous.h"
 #include "bench/record/load.h"
 #include "bench/verdict/fleet.h"
+#include "msr/base/memory.h"
 
 static const struct option_spec options[] = {
 	{ "tolerance", 0, "SHARE", "by which shares may differ, as 0.03 or 3% (the default)" },
 	{ 0 },
 };
 
+struct reading {
+	struct digest *digests;
+	char *const *paths;
+	json_t *names;
+};
+
 /* Only a digest is kept of each record, so that thousands fit. */
-static int read_digests(struct digest *digests, const struct args *args, json_t *names,
-			struct error *err)
+static int keep_digest(const json_t *record, size_t i, void *context, struct error *err)
 {
-	for (size_t i = 0; i < args->operand_count; i++) {
-		json_t *record = record_load(args->operands[i], err);
+	const struct reading *reading = context;
+	struct digest *digests = reading->digests;
 
-		/* Only the record itself knows which host its facts may name. */
-		if (args_has(args, "anonymous") &&
-		    json_object_get(json_object_get(record, "machine"), "host"))
-			record_anonymise(record);
-
-		int status = record ? digest_record(&digests[i], record, args->operands[i], names,
-						    i ? digests : NULL, err)
-				    : -1;
-
-		json_decref(record);
-		if (status < 0 || compare_check_alike(&digests[0], &digests[i], err) < 0)
-			return -1;
-	}
-	return 0;
+	if (digest_record(&digests[i], record, reading->paths[i], reading->names,
+			  i ? digests : NULL, err) < 0)
+		return -1;
+	return compare_check_alike(&digests[0], &digests[i], err);
 }
 
 static int compare(struct digest *digests, size_t count, double tolerance,
@@ -69,14 +65,14 @@ static int run(const struct args *args)
 	    output_prepare(&output, args, stdout, &err) < 0)
 		return cli_fail(&err);
 
-	struct digest *digests = calloc(args->operand_count, sizeof(*digests));
+	struct digest *digests = must_have(calloc(args->operand_count, sizeof(*digests)));
 	json_t *names = json_object();
-	int status = digests ? read_digests(digests, args, names, &err) : error_no_memory(&err);
-	int code = digests && status == 0
-			   ? compare(digests, args->operand_count, measure.tolerance, &output)
-			   : cli_fail(&err);
+	int status = record_load_each(args->operands, args->operand_count, keep_digest,
+				      &(struct reading){ digests, args->operands, names }, &err);
+	int code = status == 0 ? compare(digests, args->operand_count, measure.tolerance, &output)
+			       : cli_fail(&err);
 
-	for (size_t i = 0; digests && i < args->operand_count; i++)
+	for (size_t i = 0; i < args->operand_count; i++)
 		digest_free(&digests[i]);
 	free(digests);
 	json_decref(names);

@@ -25,6 +25,7 @@ static void exit_for_memory(void)
 {
 	struct error err;
 
+	flockfile(stderr); /* a second thread waits here for the end */
 	error_no_memory(&err);
 	cli_progress(NULL);
 	fprintf(stderr, "pmuaudit: %s; %s\n", err.cause, err.remedy);

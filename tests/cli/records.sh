@@ -75,6 +75,9 @@ huge.json|the limit is 64 MiB
 END
 refuses 'is truncated' "${audit[@]}" --baseline truncated.json
 refuses 'takes one record' report
+# A rack's records are parsed side by side; the error is still that of the first bad one.
+rack=(good.json{,,,}{,,,,})
+refuses 'twice.json goes on' compare "${rack[@]}" twice.json empty.json "${rack[@]}"
 
 # The loader and the schema agree on the fixed keys.
 obeys_schema() { /usr/bin/jsonschema -i "$1" "$schema"; }
