@@ -200,6 +200,9 @@ static int write_and_close(int fd, struct content content, bool sync)
 /* Through a stream of its own, since standard error has no buffer. */
 int output_write_stream(FILE *stream, const char *name, struct content content, struct error *err)
 {
+	if (error_if_memory_ran_out(err) < 0)
+		return -1;
+
 	int errnum = fflush(stream) != 0
 			     ? errno
 			     : write_and_close(fcntl(fileno(stream), F_DUPFD_CLOEXEC, 0), content,
@@ -291,7 +294,7 @@ int output_write(const char *path, struct content content, struct error *err)
 
 	if (strcmp(path, "-") == 0)
 		return output_write_stream(stdout, "standard output", content, err);
-	if (find(&to, path, err) < 0)
+	if (error_if_memory_ran_out(err) < 0 || find(&to, path, err) < 0)
 		return -1;
 
 	int errnum = is_replaced(&to) ? replace_undisturbed(&to, content)

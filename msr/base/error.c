@@ -1,6 +1,8 @@
 #include "msr/base/error.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 int error_set(struct error *err, enum error_kind kind, const char *remedy, const char *format, ...)
@@ -28,8 +30,16 @@ int error_remedy(struct error *err, const char *format, ...)
 	return -1;
 }
 
+static atomic_bool ran_out;
+
+int error_if_memory_ran_out(struct error *err)
+{
+	return ran_out ? error_no_memory(err) : 0;
+}
+
 int error_no_memory(struct error *err)
 {
+	ran_out = true;
 	return error_set(err, ERROR_UNAVAILABLE, "free some memory, or raise the limit (ulimit -v)",
 			 "out of memory");
 }

@@ -26,3 +26,6 @@ int error_set(struct error *err, enum error_kind kind, const char *remedy, const
 int error_remedy(struct error *err, const char *format, ...) PRINTF_LIKE(2, 3);
 
 int error_no_memory(struct error *err);
+
+/* Repeats that error if it was ever set: whoever got it may have gone on without a piece. */
+int error_if_memory_ran_out(struct error *err);

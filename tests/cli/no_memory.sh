@@ -47,6 +47,9 @@ printf 'LLC_MISSES 1000\nOFFCORE_RESPONSE_0.ANY_DATA.LOCAL_DRAM 5000\n' >counts.
 check 'compare' survives_each_failure compare run-westmere-ep.json run-westmere-ep.json
 check 'explain' survives_each_failure explain counts.txt --profile nehalem
 check 'a listing' survives_each_failure events --profile nehalem --roles
+# hwloc does not survive the failure of its own small allocations.
+FAIL_FROM_BYTES=16384 check 'an audit' \
+	survives_each_failure run --simulate westmere-ep --only chase-local --format json
 
 jq '.experiments[0] |= (.times = [range(20000) | (. + 1) / 100]
 	| .counts |= (.[:8] | map(.series = [range(20000)])))' stat-westmere-ep.json >large.json

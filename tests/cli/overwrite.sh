@@ -35,6 +35,7 @@ refuses "$reads" compare a.json b.json -o b.json
 refuses "$reads" "${audit[@]}" --baseline b.json -o b.json
 refuses "$reads" "${audit[@]}" --profile p.json -o p.json
 refuses "$reads" "${sweep[@]}" --profile p.json --emit-profile p.json
+refuses "$reads" run --list --profile nehalem --topology c.txt -o c.txt
 refuses "$reads" decode 0x1001 --profile westmere,p.json -o p.json
 refuses "$reads" events --profile westmere-ep --event-dir perfmon -o perfmon/WSM/core.json
 PMUAUDIT_EVENT_DIR=perfmon refuses "$reads" explain c.txt -o perfmon/mapfile.csv

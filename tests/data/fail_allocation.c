@@ -1,4 +1,7 @@
-/* Preloaded, it fails allocation number $FAIL_ALLOCATION, or with 0 prints how many there were. */
+/*
+ * Preloaded, it fails allocation number $FAIL_ALLOCATION, or with 0 prints how many there were.
+ * Those smaller than $FAIL_FROM_BYTES do not count.
+ */
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -11,12 +14,14 @@ void *__libc_realloc(void *old, size_t size);
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 static long made, failing = -1;
+static size_t smallest;
 
 __attribute__((constructor)) static void begin(void)
 {
-	const char *number = getenv("FAIL_ALLOCATION");
+	const char *number = getenv("FAIL_ALLOCATION"), *bytes = getenv("FAIL_FROM_BYTES");
 
 	made = 0;
+	smallest = bytes ? strtoul(bytes, NULL, 10) : 0;
 	failing = number ? strtol(number, NULL, 10) : -1;
 }
 
@@ -26,9 +31,9 @@ __attribute__((destructor)) static void end(void)
 		fprintf(stderr, "%ld\n", made);
 }
 
-static bool fails(void)
+static bool fails(size_t size)
 {
-	if (++made != failing)
+	if (size < smallest || ++made != failing)
 		return false;
 	errno = ENOMEM;
 	return true;
@@ -36,15 +41,15 @@ static bool fails(void)
 
 void *malloc(size_t size)
 {
-	return fails() ? NULL : __libc_malloc(size);
+	return fails(size) ? NULL : __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-	return fails() ? NULL : __libc_calloc(count, size);
+	return fails(count * size) ? NULL : __libc_calloc(count, size);
 }
 
 void *realloc(void *old, size_t size)
 {
-	return fails() ? NULL : __libc_realloc(old, size);
+	return fails(size) ? NULL : __libc_realloc(old, size);
 }
