@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "bench/kernels/chain.h"
+#include "bench/suite/set_size.h"
 #include "msr/base/stats.h"
 
 enum {
@@ -114,7 +115,7 @@ struct latencies calibrate(struct lab *lab, const struct experiment *experiment,
 	struct latencies ns = *levels;
 
 	if (experiment->footprint == FOOTPRINT_IN_L3)
-		ns.llc = time_level(lab, &cached, stage->node, stage_just_past_l2(lab->reader));
+		ns.llc = time_level(lab, &cached, stage->node, set_size_past_l2(lab->reader));
 	if (stage->holder_count && (stage->source & SOURCE_ANY_MISS))
 		ns.home = time_level(lab, &flushed, stage->node, stage->bytes);
 	return ns;

@@ -9,10 +9,6 @@
 #define MIN_LINES      65536
 #define MAX_NEIGHBOURS 7
 
-/* Sets that suit every CPU, whatever a guest is told of its caches. */
-#define SURELY_IN_L1 (8 * KIB)
-#define SURELY_IN_L2 (128 * KIB)
-
 enum footprint {
 	FOOTPRINT_MEMORY, /* flushed, then touched once: caches play no part */
 	FOOTPRINT_IN_L1,
@@ -105,9 +101,6 @@ bool stage_further_home(struct further_home *further, const struct lab *lab,
  * is, since a neighbour may have finished by now, or a guest's host have moved a CPU.
  */
 void stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment);
-
-/* The smallest set that clearly overflows the L2 of `cpu`. */
-size_t stage_just_past_l2(const struct topology_cpu *cpu);
 
 /* The reader's node if that is usable, or else the likeliest to be near it; NULL if none is. */
 const struct topology_node *stage_nearest_node(const struct lab *lab);

@@ -1,11 +1,9 @@
-/* Casting an experiment on a topology: which CPUs, which node, how large a set. */
+/* Casting an experiment on a topology: which CPUs and which node. */
 #include <stdio.h>
 
 #include "bench/suite/experiment.h"
 #include "bench/suite/outcomes.h"
-
-/* A guest may be told of a larger one: QEMU gives AMD CPUs 64 KiB. */
-#define SMALLEST_L1_BYTES (32 * KIB)
+#include "bench/suite/set_size.h"
 
 static bool is_peer(const struct topology_cpu *reader, const struct topology_cpu *cpu)
 {
@@ -249,51 +247,6 @@ static const char *choose_neighbours(struct stage *stage, const struct lab *lab,
 	return NULL;
 }
 
-static size_t power_of_two_within(size_t bytes)
-{
-	return bytes ? BIT(63 - __builtin_clzll(bytes)) : 0;
-}
-
-/* Sub-NUMA clusters divide one L3 between them. AMD's nodes each have whole ones. */
-static size_t l3_share_of(const struct topology *topology, const struct topology_cpu *cpu)
-{
-	size_t sharing = 0, on_node = 0;
-
-	for (size_t i = 0; i < topology->cpu_count; i++) {
-		sharing += topology->cpus[i].l3 == cpu->l3;
-		on_node += topology->cpus[i].l3 == cpu->l3 && topology->cpus[i].node == cpu->node;
-	}
-	return cpu->l3_bytes * on_node / MAX(sharing, 1);
-}
-
-/* Sizes are powers of two, so that laps and rounds add up to the same true count everywhere. */
-static const char *choose_size(struct stage *stage, const struct lab *lab,
-			       const struct experiment *experiment)
-{
-	const struct topology *topology = &lab->machine.topology;
-	const struct topology_cpu *cpu =
-		stage->holder_count ? topology_cpu(topology, stage->holders[0]) : lab->reader;
-
-	if (stage->holder_count)
-		stage->bytes = power_of_two_within(MIN(cpu->l2_bytes / 2, MIB));
-	else if (experiment->footprint == FOOTPRINT_IN_L1)
-		stage->bytes = power_of_two_within(MIN(cpu->l1_bytes, SMALLEST_L1_BYTES) / 2);
-	else if (experiment->footprint == FOOTPRINT_IN_L2)
-		stage->bytes = power_of_two_within(MIN(cpu->l2_bytes / 2, 8 * cpu->l1_bytes));
-	else if (experiment->footprint == FOOTPRINT_IN_L3)
-		stage->bytes = power_of_two_within(8 * cpu->l2_bytes - (cpu->l2_bytes > 0));
-	else
-		stage->bytes = experiment->bytes ? experiment->bytes : MIN_LINES * stage->stride;
-
-	if (experiment->footprint == FOOTPRINT_IN_L3 && cpu->l3 < 0)
-		return "this CPU has no L3";
-	if (!stage->bytes)
-		return "the sizes of this CPU's caches are not known";
-	if (experiment->footprint == FOOTPRINT_IN_L3 && stage->bytes > l3_share_of(topology, cpu))
-		return "the L3 is too small beside the L2 to tell their hits apart";
-	return NULL;
-}
-
 static const char *stage_with(struct stage *stage, const struct lab *lab,
 			      const struct experiment *experiment,
 			      const struct topology_cpu *holder)
@@ -308,7 +261,7 @@ static const char *stage_with(struct stage *stage, const struct lab *lab,
 		return "perf chooses the counters itself";
 	if ((obstacle = choose_cast(stage, lab, experiment, holder)) ||
 	    (obstacle = choose_neighbours(stage, lab, experiment)) ||
-	    (obstacle = choose_size(stage, lab, experiment)))
+	    (obstacle = set_size_choose(stage, lab, experiment)))
 		return obstacle;
 	outcomes_declare(stage, lab, experiment);
 	return NULL;
@@ -346,28 +299,6 @@ bool stage_further_home(struct further_home *further, const struct lab *lab,
 	return false;
 }
 
-size_t stage_just_past_l2(const struct topology_cpu *cpu)
-{
-	return cpu->l2_bytes + cpu->l2_bytes / 2;
-}
-
-static bool halve(struct stage *stage, size_t least)
-{
-	if (stage->bytes / 2 < least)
-		return false;
-	stage->bytes /= 2;
-	return true;
-}
-
-static void shrink_within_l3(struct stage *stage, const struct topology_cpu *reader)
-{
-	/* The least set is its own reference, so its latency cannot rule memory out. */
-	if (halve(stage, 2 * reader->l2_bytes) || !(stage->alternatives & SOURCE_ANY_MISS))
-		return;
-	stage->bytes = stage_just_past_l2(reader);
-	stage->alternatives |= SOURCE_L2_HIT; /* which may keep two thirds of it */
-}
-
 static bool change_holder(struct stage *stage, const struct lab *lab,
 			  const struct experiment *experiment)
 {
@@ -383,12 +314,6 @@ static bool change_holder(struct stage *stage, const struct lab *lab,
 
 void stage_again(struct stage *stage, const struct lab *lab, const struct experiment *experiment)
 {
-	if (experiment->holder && change_holder(stage, lab, experiment))
-		return;
-	if (experiment->footprint == FOOTPRINT_IN_L3)
-		shrink_within_l3(stage, lab->reader);
-	else if (experiment->footprint == FOOTPRINT_IN_L2 || experiment->holder)
-		halve(stage, SURELY_IN_L2);
-	else if (experiment->footprint == FOOTPRINT_IN_L1)
-		halve(stage, SURELY_IN_L1);
+	if (!experiment->holder || !change_holder(stage, lab, experiment))
+		set_size_shrink(stage, lab, experiment);
 }
