@@ -9,6 +9,7 @@
 #define PROFILE_RESPONSES  16
 #define PROFILE_ERRATA	   16
 #define PROFILE_CPU_RANGES 32
+#define PROFILE_OTHER_SUMS 3
 
 /* The request or the response half of an OFFCORE_RSP value. */
 struct offcore_part {
@@ -16,6 +17,7 @@ struct offcore_part {
 	uint64_t mask;	  /* 0 if the CPU has none */
 	uint32_t sources; /* responses only */
 	uint64_t narrow;  /* responses only: Intel's own mask, where `mask` is wider; else 0 */
+	uint32_t maybe;	  /* responses only: sources on which it is not judged */
 	uint64_t without; /* requests only: response bits that would make it another request */
 };
 
@@ -82,6 +84,10 @@ struct profile {
 	bool stores_may_skip_read;    /* a full-line store may be an ItoM instead of an RFO */
 	uint32_t other_node;	      /* what memory on another node of this package may count as */
 	uint64_t llc_misses_requests; /* the request bits that LLC_MISSES includes */
+	/* Each is a further set of request bits that it may include, where the documents are
+	 * unsure. */
+	uint64_t maybe_requests[PROFILE_OTHER_SUMS];
+	size_t maybe_request_count;
 
 	struct offcore_part requests[POPULATION_ALL]; /* by population */
 	struct offcore_part responses[PROFILE_RESPONSES];
@@ -90,8 +96,8 @@ struct profile {
 
 	/*
 	 * LLC_MISSES comes first. Then the other listed events, and then offcore events composed
-	 * as REQUEST.RESPONSE: read and rfo with each response; prefetch, code and all with
-	 * any_miss.
+	 * as REQUEST.RESPONSE: read and rfo with each response; prefetch, code, all and
+	 * l3_prefetch with any_miss.
 	 */
 	struct pmu_event events[PROFILE_EVENTS];
 	struct event_words words[PROFILE_EVENTS];

@@ -31,7 +31,7 @@ static struct offcore_part read_part(const struct key *key, uint64_t valid_bits)
 
 static void read_requests(struct profile *profile, const struct key *requests)
 {
-	if (!key_object(requests, "read rfo prefetch code"))
+	if (!key_object(requests, "read rfo prefetch code l3_prefetch"))
 		return;
 	for (enum population each = 0; each < POPULATION_ALL; each++) {
 		struct key request = key_optional(requests, population_name(each));
@@ -62,6 +62,7 @@ static void read_response(struct profile *profile, const struct key *key, const 
 {
 	struct key mask = key_optional(key, "mask");
 	struct key narrow = key_optional(key, "narrow");
+	struct key maybe = key_optional(key, "maybe");
 	uint32_t sources = sources_parse(name);
 	char spelling[ROLE_SIZE];
 
@@ -71,12 +72,13 @@ static void read_response(struct profile *profile, const struct key *key, const 
 		key_fail(key, "must be spelled %s", spelling);
 	if (profile->response_count == PROFILE_RESPONSES)
 		key_fail(key, "is past the limit of %d responses", PROFILE_RESPONSES);
-	if (!key_object(key, "name mask narrow") || key->faults->failed)
+	if (!key_object(key, "name mask narrow maybe") || key->faults->failed)
 		return;
 
 	struct offcore_part part = read_part(key, response_bits(profile->family));
 
 	part.sources = sources;
+	part.maybe = key_sources(&maybe);
 	part.narrow = key_hex(&narrow, part.mask);
 	check_response(profile->family, &mask, part.mask);
 	check_response(profile->family, &narrow, part.narrow);
@@ -184,6 +186,7 @@ static void compose(struct profile *profile, const struct key *responses,
 		if (!event)
 			return;
 		event->kind = EVENT_OFFCORE;
+		event->maybe = response->maybe;
 		event->code = profile->family->offcore[0].code;
 		event->umask = profile->family->offcore[0].umask;
 		event->offcore = profile_offcore(profile, request->mask, response->mask);
@@ -202,6 +205,8 @@ void profile_read_offcore(struct profile *profile, const struct key *top)
 	struct key requests = key_optional(top, "requests");
 	struct key responses = key_optional(top, "responses");
 	struct key bits = key_optional(top, "bits");
+	struct key l3_prefetch = key_optional(&requests, population_name(POPULATION_L3_PREFETCH));
+	struct offcore_part into_l3 = { .mask = 0 };
 	struct offcore_part all = { .name = "ALL_COUNTED", .mask = profile->llc_misses_requests };
 
 	if (!profile->family->offcore_count && (requests.value || responses.value || bits.value)) {
@@ -211,6 +216,8 @@ void profile_read_offcore(struct profile *profile, const struct key *top)
 				     "requests, responses or bits");
 	}
 	read_requests(profile, &requests);
+	if (key_object(&l3_prefetch, "name mask"))
+		into_l3 = read_part(&l3_prefetch, profile->family->request_bits);
 	read_entries(profile, &responses, read_response);
 	read_entries(profile, &bits, read_bit);
 	if (top->faults->failed)
@@ -220,4 +227,5 @@ void profile_read_offcore(struct profile *profile, const struct key *top)
 	for (enum population each = 0; each < POPULATION_ALL; each++)
 		compose(profile, &responses, each, &profile->requests[each]);
 	compose(profile, &responses, POPULATION_ALL, &all);
+	compose(profile, &responses, POPULATION_L3_PREFETCH, &into_l3);
 }

@@ -201,14 +201,28 @@ static void read_llc_misses(struct profile *profile, const struct key *top)
 {
 	struct key key = key_required(top, "llc_misses");
 	struct key requests = key_optional(&key, "requests");
+	struct key maybe = key_optional(&key, "maybe_requests");
 
-	if (!key_object(&key, EVENT_KEYS " requests"))
+	if (!key_object(&key, EVENT_KEYS " requests maybe_requests"))
 		return;
 	read_event(profile, &key, ROLE_LLC_MISSES);
 	profile->llc_misses_requests = key_hex(&requests, profile->family->request_bits);
+	for (size_t i = 0; i < key_length(&maybe, PROFILE_OTHER_SUMS); i++) {
+		struct key item = key_item(&maybe, i);
+
+		profile->maybe_requests[profile->maybe_request_count++] =
+			key_hex(&item, profile->family->request_bits);
+	}
 }
 
-static void check_role(const struct key *key, const char *name)
+static bool is_composed(const struct profile *profile, enum population population)
+{
+	if (population == POPULATION_PREFETCH)
+		return profile->family->offcore_count > 0;
+	return population <= POPULATION_ALL || population == POPULATION_L3_PREFETCH;
+}
+
+static void check_role(const struct profile *profile, const struct key *key, const char *name)
 {
 	struct role role;
 	char sources[ROLE_SIZE];
@@ -216,9 +230,10 @@ static void check_role(const struct key *key, const char *name)
 	if (!role_parse(name, &role)) {
 		key_fail(key, "is not a role, such as load.local_dram");
 	} else if (role.population == POPULATION_NONE) {
-		if (strcmp(name, ROLE_LLC_REFERENCES) != 0 && strcmp(name, ROLE_PAGE_WALKS) != 0)
+		if (strcmp(name, ROLE_LLC_REFERENCES) != 0 && strcmp(name, ROLE_PAGE_WALKS) != 0 &&
+		    strcmp(name, ROLE_L2_DATA_MISSES) != 0)
 			key_fail(key, "does not belong under events");
-	} else if (role.population <= POPULATION_ALL) {
+	} else if (is_composed(profile, role.population)) {
 		key_fail(key, "is composed from requests and responses, not listed");
 	} else if (strcmp(strchr(name, '.') + 1,
 			  sources_name(role.sources, sources, sizeof(sources))) != 0) {
@@ -239,7 +254,7 @@ static void read_events(struct profile *profile, const struct key *top)
 		struct key key = key_optional(&events, role);
 		bool list = json_is_array(value);
 
-		check_role(&key, role);
+		check_role(profile, &key, role);
 		if (list && json_array_size(value) == 0)
 			key_fail(&key, "is empty");
 		for (size_t i = 0; i < (list ? key_length(&key, PROFILE_EVENTS) : 1); i++) {

@@ -40,6 +40,8 @@ static const struct {
 	[POPULATION_ALL] = { "all", "requests" },
 	[POPULATION_LOAD] = { "load", "retired loads" },
 	[POPULATION_FILL] = { "fill", "demand fills" },
+	[POPULATION_L2_PREFETCH] = { "l2_prefetch", "L2 prefetches" },
+	[POPULATION_L3_PREFETCH] = { "l3_prefetch", "L3 prefetches" },
 	[POPULATION_NONE] = { "", "requests" },
 };
 
@@ -49,6 +51,7 @@ static const struct {
 } stand_alone[] = {
 	{ ROLE_LLC_MISSES, SOURCE_ANY_MISS },
 	{ ROLE_LLC_REFERENCES, SOURCE_L2_MISS },
+	{ ROLE_L2_DATA_MISSES, SOURCE_L2_MISS },
 	{ ROLE_PAGE_WALKS, 0 },
 	{ ROLE_IMC_READS, 0 },
 	{ ROLE_IMC_WRITES, 0 },
@@ -93,6 +96,20 @@ bool role_parse(const char *name, struct role *role)
 		}
 	}
 	return false;
+}
+
+bool population_is_prefetch(enum population population)
+{
+	return population == POPULATION_PREFETCH || population == POPULATION_L2_PREFETCH ||
+	       population == POPULATION_L3_PREFETCH;
+}
+
+bool role_is_witness(const char *name)
+{
+	struct role role;
+
+	return !role_parse(name, &role) || population_is_prefetch(role.population) ||
+	       (role.population == POPULATION_NONE && strcmp(name, ROLE_LLC_MISSES) != 0);
 }
 
 const char *population_name(enum population population)

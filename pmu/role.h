@@ -32,17 +32,21 @@ enum source {
 enum population {
 	POPULATION_READ, /* this and the next four are offcore requests */
 	POPULATION_RFO,
-	POPULATION_PREFETCH,
+	POPULATION_PREFETCH, /* on AMD, the fills of the L1's prefetchers */
 	POPULATION_CODE,
-	POPULATION_ALL,	 /* every request that LLC_MISSES includes on this CPU */
-	POPULATION_LOAD, /* retired loads */
-	POPULATION_FILL, /* AMD demand fills */
-	POPULATION_NONE, /* a stand-alone role */
+	POPULATION_ALL,		/* every request that LLC_MISSES includes on this CPU */
+	POPULATION_LOAD,	/* retired loads */
+	POPULATION_FILL,	/* AMD demand fills */
+	POPULATION_L2_PREFETCH, /* AMD: the L2's prefetches, which fill no L1 */
+	POPULATION_L3_PREFETCH, /* Intel: prefetches into the L3 alone */
+	POPULATION_NONE,	/* a stand-alone role */
 };
 
 #define ROLE_SIZE	    96
 #define ROLE_LLC_MISSES	    "llc_misses"
 #define ROLE_LLC_REFERENCES "llc_references"
+#define ROLE_ALL_MISSES	    "all.any_miss"
+#define ROLE_L2_DATA_MISSES "l2_data.l2_miss"
 #define ROLE_PAGE_WALKS	    "page_walks"
 #define ROLE_IMC_READS	    "imc.reads"
 #define ROLE_IMC_WRITES	    "imc.writes"
@@ -54,6 +58,12 @@ struct role {
 
 /* False for an unknown role. */
 bool role_parse(const char *name, struct role *role);
+
+/* Whether it is only evidence for other roles: what it includes is documented too loosely to test.
+ */
+bool role_is_witness(const char *name);
+
+bool population_is_prefetch(enum population population);
 
 const char *population_name(enum population population);
 

@@ -1,10 +1,12 @@
 #include "bench/suite/audit.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/suite/entry.h"
 #include "bench/verdict/claims.h"
 #include "bench/verdict/judge.h"
 
@@ -29,8 +31,9 @@ static const struct {
 	const char *roles;
 	int experiments;
 } relevance[] = {
-	{ "*.any_miss", EVERYWHERE }, { "rfo.*", STORES | UPDATES }, { "read.*", ~STORES },
-	{ "load.any", LADDER },	      { "load.l?_miss", LADDER },    { ROLE_PAGE_WALKS, LADDER },
+	{ "*.any_miss", EVERYWHERE }, { "rfo.*", STORES | UPDATES | SCALAR_LOADS },
+	{ "read.*", ~STORES },	      { "load.any", LADDER },
+	{ "load.l?_miss", LADDER },   { ROLE_PAGE_WALKS, LADDER },
 	{ "load.*", SINGLE_LOADS },   { "*", EVERYWHERE },
 };
 
@@ -79,6 +82,26 @@ static void add_narrow_twin(struct event_list *list, const struct profile *profi
 	}
 }
 
+/* Firmware's prefetcher into the L3 is beyond the register. */
+static bool may_prefetch(const struct lab *lab)
+{
+	return lab->prefetch != PREFETCH_OFF || profile_event(lab->profile, "l3_prefetch.any_miss");
+}
+
+/* The other sums of requests that LLC_MISSES may equal. Each is counted in one window with it. */
+static void add_other_sums(struct event_list *list, const struct profile *profile,
+			   const struct pmu_event *sum)
+{
+	for (size_t i = 0; i < profile->maybe_request_count; i++) {
+		struct pmu_event other = { .kind = EVENT_OFFCORE,
+					   .offcore = sum->offcore | profile->maybe_requests[i] };
+
+		snprintf(other.name, sizeof(other.name), OTHER_SUM_NAME "0x%" PRIx64,
+			 profile->maybe_requests[i]);
+		event_list_add(list, &other);
+	}
+}
+
 void audit_choose_events(struct event_list *list, const struct lab *lab,
 			 const struct experiment *experiment)
 {
@@ -93,12 +116,15 @@ void audit_choose_events(struct event_list *list, const struct lab *lab,
 				event_list_add(list, profile_event(profile, *role));
 		return;
 	}
-	for (size_t i = 1; i < profile->event_count; i++) {
-		if (!is_wanted(lab, experiment, profile->events[i].role))
+	for (const struct pmu_event *event = profile->events + 1;
+	     event < profile->events + profile->event_count; event++) {
+		if (!is_wanted(lab, experiment, event->role))
 			continue;
-		event_list_add(list, &profile->events[i]);
+		event_list_add(list, event);
 		if (reads_dram)
-			add_narrow_twin(list, profile, &profile->events[i]);
+			add_narrow_twin(list, profile, event);
+		if (strcmp(event->role, ROLE_ALL_MISSES) == 0 && may_prefetch(lab))
+			add_other_sums(list, profile, event);
 	}
 }
 
@@ -155,9 +181,15 @@ static int run_experiments(struct lab *lab, struct audit_options options, struct
 		free(list);
 		return -1;
 	}
-	for (size_t i = 0; experiment_at(i); i++)
-		if (options.chosen & BIT(i))
-			run_experiment(lab, experiment_at(i), &options, list);
+	for (size_t i = 0; experiment_at(i); i++) {
+		struct further_home further;
+
+		if (!(options.chosen & BIT(i)))
+			continue;
+		run_experiment(lab, experiment_at(i), &options, list);
+		for (size_t n = 0; stage_further_home(&further, lab, experiment_at(i), n); n++)
+			run_experiment(lab, &further.experiment, &options, list);
+	}
 	witness_close(options.measure.witness);
 	free(list);
 	return 0;

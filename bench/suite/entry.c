@@ -1,5 +1,7 @@
 #include "bench/suite/entry.h"
 
+#include <string.h>
+
 #include "msr/base/text.h"
 
 static json_t *value_sources(uint32_t sources)
@@ -28,11 +30,20 @@ static json_t *value_cpus(const unsigned *cpus, size_t count)
 	return list;
 }
 
+/* How many sums of requests LLC_MISSES may equal. AMD's is demand fills, and needs none. */
+static json_t *value_sums(const struct profile *profile)
+{
+	if (profile && profile->family->vendor == VENDOR_AMD)
+		return json_integer(0);
+	return json_integer(1 + (profile ? (json_int_t)profile->maybe_request_count : 0));
+}
+
 void entry_describe(json_t *entry, const struct trial *trial)
 {
 	const struct stage *stage = &trial->stage;
 	const struct lab *lab = trial->lab;
 
+	json_object_set_new(entry, "llc_misses_sums", value_sums(lab->profile));
 	json_object_set_new(entry, "accesses", value_count(trial->round_lines * trial->rounds));
 	json_object_update_new(entry, json_pack("{s:s, s:I, s:I, s:i, s:b, s:s, s:b}", "kernel",
 						kernel_of(trial->job.kind)->name, "bytes",
@@ -91,6 +102,8 @@ static json_t *add_count(json_t *entry, const struct lab *lab, const struct pmu_
 			    event->kind == EVENT_OFFCORE ? value_hex(event->offcore) : json_null());
 	if (event->maybe)
 		json_object_set_new(count, "maybe", value_sources(event->maybe));
+	if (strncmp(event->name, OTHER_SUM_NAME, strlen(OTHER_SUM_NAME)) == 0)
+		json_object_set_new(count, "other_sum", json_true());
 	add_errata(count, lab->actual, event->role);
 	return count;
 }

@@ -4,6 +4,9 @@
 #include "bench/suite/plan.h"
 #include "bench/suite/trial.h"
 
+/* How the name of an event begins that is another sum of requests which LLC_MISSES may equal. */
+#define OTHER_SUM_NAME "ALL_COUNTED with prefetches "
+
 /* Who ran what where, and what a healthy machine may count. */
 void entry_describe(json_t *entry, const struct trial *trial);
 

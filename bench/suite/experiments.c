@@ -10,6 +10,9 @@
 		name "-remote", summary " remote memory", .home = HOME_REMOTE, __VA_ARGS__         \
 	}
 
+/* So few accesses to a page that prefetchers leave most of them to demand. */
+#define SPARSE (8 * LINE_BYTES)
+
 static const struct experiment experiments[] = {
 	{ "chase-l1", "random chase within L1", .footprint = FOOTPRINT_IN_L1,
 	  .source = SOURCE_L1_HIT },
@@ -24,6 +27,10 @@ static const struct experiment experiments[] = {
 	  .holder = HOLDER_PEER, .source = SOURCE_LLC_HIT_CLEAN },
 	{ "chase-peer-dirty", "another core of this socket has written them", .holder = HOLDER_PEER,
 	  .dirty = true, .source = SOURCE_LLC_HIT_HITM },
+	{ "chase-near-clean", "a core behind another L3 of this socket has read them",
+	  .holder = HOLDER_NEAR, .source = SOURCE_NEAR_CACHE },
+	{ "chase-near-dirty", "a core behind another L3 of this socket has written them",
+	  .holder = HOLDER_NEAR, .dirty = true, .source = SOURCE_NEAR_CACHE },
 	{ "chase-remote-clean", "a core of another socket has read them", .holder = HOLDER_REMOTE,
 	  .source = SOURCE_REMOTE_FWD },
 	{ "chase-remote-dirty", "a core of another socket has written them",
@@ -32,6 +39,10 @@ static const struct experiment experiments[] = {
 	  .holder = HOLDER_REMOTE_PAIR, .source = SOURCE_REMOTE_FWD },
 	STREAM("stream-load", "one load a line from", .kernel = KERNEL_LOAD),
 	STREAM("stream-store", "full-line stores to", .kernel = KERNEL_STORE, .vector = true),
+	{ "stream-store-partial", "stores to part of a line, which make true RFOs",
+	  .kernel = KERNEL_STORE, .stride = SPARSE },
+	{ "stream-partial-remote", "the same on another package's memory", .kernel = KERNEL_STORE,
+	  .stride = SPARSE, .home = HOME_REMOTE },
 	STREAM("stream-store-nt", "non-temporal stores to", .kernel = KERNEL_STORE_NT,
 	       .vector = true),
 	STREAM("stream-update", "a[i]++ once a line in", .kernel = KERNEL_UPDATE),

@@ -11,6 +11,7 @@ enum {
 	FILLS = 1 << POPULATION_FILL,
 
 	PRIVATE_CACHES = SOURCE_L1_HIT | SOURCE_FB_HIT | SOURCE_L2_HIT,
+	REMOTE_CACHE = SOURCE_REMOTE_FWD | SOURCE_REMOTE_HITM,
 	ANY_DRAM = SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM | SOURCE_SNC_DRAM | SOURCE_MCDRAM,
 };
 
@@ -35,10 +36,11 @@ static void declare_populations(struct stage *stage, const struct lab *lab,
 	/* Retired-load events report the source of scalar loads only. */
 	if (experiment->vector)
 		stage->carriers &= ~LOADS;
-	/* A store may become an ItoM, which reads nothing; whether AMD's fills include stores is
-	 * open. */
+	/* A full-line store may be an ItoM, which reads nothing. AMD's fills may leave stores out.
+	 */
 	if (experiment->kernel == KERNEL_STORE &&
-	    (!lab->actual || lab->actual->stores_may_skip_read || lab->pmu.id.vendor == VENDOR_AMD))
+	    (lab->pmu.id.vendor == VENDOR_AMD ||
+	     (experiment->vector && (!lab->actual || lab->actual->stores_may_skip_read))))
 		stage->carriers = 0;
 }
 
@@ -77,8 +79,25 @@ static uint32_t home_sources(const struct stage *stage, const struct lab *lab)
 	return SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM;
 }
 
-static uint32_t cached_alternatives(const struct lab *lab, uint32_t source, uint32_t home)
+/* What else another L3 of this package may count as. */
+static uint32_t near_alternatives(const struct stage *stage, const struct lab *lab)
 {
+	const struct topology_cpu *holder = topology_cpu(&lab->machine.topology, stage->holders[0]);
+
+	/* AMD's documents differ on whether the line's node or the cache's makes it remote. */
+	if (lab->pmu.id.vendor == VENDOR_AMD)
+		return holder->node == lab->reader->node ? 0 : REMOTE_CACHE;
+	/* The home's own slice of the L3 snoops the holder. Before Ice Lake no event names a
+	 * cluster. */
+	if (lab->actual && profile_event(lab->actual, "read.near_cache"))
+		return lab->reader->l3 < 0 ? 0 : SOURCE_LLC_HIT;
+	return SOURCE_LLC_HIT | REMOTE_CACHE | SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM;
+}
+
+static uint32_t cached_alternatives(const struct stage *stage, const struct lab *lab,
+				    const struct experiment *experiment, uint32_t home)
+{
+	uint32_t source = stage->source;
 	bool inclusive = lab->actual && lab->actual->inclusive_llc && !lab->pmu.id.hypervisor;
 
 	/* Only an inclusive L3 may snoop a core that no longer has the line. */
@@ -87,6 +106,8 @@ static uint32_t cached_alternatives(const struct lab *lab, uint32_t source, uint
 	/* A victim L3 may drop what an L2 evicts, and need not serve a line that a peer holds. */
 	if (source & SOURCE_LLC_HIT)
 		return SOURCE_LLC_HIT | (inclusive ? 0 : home);
+	if (source == SOURCE_NEAR_CACHE)
+		return near_alternatives(stage, lab) | (experiment->dirty ? 0 : home);
 	/* A shared copy answers without data, and a directory may prefer memory to a clean one. */
 	return source == SOURCE_REMOTE_FWD ? home : 0;
 }
@@ -95,14 +116,16 @@ void outcomes_declare(struct stage *stage, const struct lab *lab,
 		      const struct experiment *experiment)
 {
 	uint32_t home = home_sources(stage, lab);
-	bool prefetching = lab->prefetch != PREFETCH_OFF;
 
 	stage->source = experiment->source ? experiment->source : home & -home;
+	/* In memory mode, DRAM is only a cache of persistent memory. */
+	if (topology_node(&lab->machine.topology, stage->node)->cache_bytes && !lab->mcdram)
+		home |= SOURCE_OTHER;
 	/* A guest's CPUs and nodes need not be where they seem to be. */
 	if (lab->pmu.id.hypervisor)
 		home = ANY_DRAM;
 	stage->alternatives =
-		experiment->source ? cached_alternatives(lab, stage->source, home) : home;
+		experiment->source ? cached_alternatives(stage, lab, experiment, home) : home;
 	/* Events classify a forward by its home, too. */
 	if (stage->holder_count && (stage->source & SOURCE_ANY_MISS) && home_is_unknown(stage, lab))
 		stage->alternatives = SOURCE_ANY_MISS;
@@ -113,9 +136,6 @@ void outcomes_declare(struct stage *stage, const struct lab *lab,
 		stage->alternatives |= SOURCE_LLC_HIT;
 	if (lab->pmu.id.hypervisor && experiment->footprint == FOOTPRINT_IN_L3)
 		stage->alternatives |= SOURCE_L2_HIT;
-	/* A holder's set spans so few pages that a stream prefetcher can track them all. */
-	if (stage->holder_count && prefetching)
-		stage->alternatives |= PRIVATE_CACHES | SOURCE_LLC_HIT;
 	stage->alternatives &= ~stage->source;
 
 	/* Replacement is not quite LRU, and no register stops the next-page prefetcher. */
@@ -123,6 +143,9 @@ void outcomes_declare(struct stage *stage, const struct lab *lab,
 		stage->spill = PRIVATE_CACHES | SOURCE_LLC_HIT_PLAIN;
 	else if (experiment->footprint == FOOTPRINT_IN_L3 || experiment->kernel != KERNEL_CHASE)
 		stage->spill = PRIVATE_CACHES;
+	/* A holder may have written some lines back, and may or may not have kept a clean copy. */
+	else if (experiment->dirty && (stage->source & SOURCE_ANY_MISS))
+		stage->spill = home | (stage->source == SOURCE_REMOTE_HITM ? SOURCE_REMOTE_FWD : 0);
 	stage->spill &= ~stage->source;
 	declare_populations(stage, lab, experiment);
 }

@@ -187,13 +187,13 @@ static json_t *describe(const struct witness *witness, const struct trial *trial
 	if (!sees_memory(witness))
 		home = lab->reader->package;
 	/* Firmware may interleave one node over every socket. */
-	return json_pack("{s:o, s:s, s:s?, s:o, s:i, s:i, s:b, s:b, s:b, s:[]}", "lines",
-			 value_count(lines), "reads_role", roles[0], "writes_role", roles[1],
-			 "home_socket", home < 0 ? json_null() : json_integer(home),
-			 "reader_socket", lab->reader->package, "unit_slots",
-			 first ? first->slots : 0, "memory_side_cache", through_cache,
-			 "unseen_memory", uncore_has_unseen_memory(&witness->site),
-			 "stores_may_skip_read", lab->actual->stores_may_skip_read, "sockets");
+	return json_pack(
+		"{s:o, s:s, s:s?, s:o, s:i, s:i, s:b, s:b, s:b, s:[]}", "lines", value_count(lines),
+		"reads_role", roles[0], "writes_role", roles[1], "home_socket",
+		home < 0 ? json_null() : json_integer(home), "reader_socket", lab->reader->package,
+		"unit_slots", first ? first->slots : 0, "memory_side_cache", through_cache,
+		"unseen_memory", uncore_has_unseen_memory(&witness->site), "stores_may_skip_read",
+		lab->actual->stores_may_skip_read && trial->experiment->vector, "sockets");
 }
 
 /* One experiment under the witness. `counts` has an entry, or null, for each uncore counter. */

@@ -3,18 +3,13 @@
 
 #include "bench/verdict/claims.h"
 
-enum {
-	/* Where a prefetcher can leave a line that no other core has touched. */
-	PREFETCH_TARGETS = SOURCE_L1_HIT | SOURCE_FB_HIT | SOURCE_L2_HIT | SOURCE_LLC_HIT_PLAIN,
-};
-
 /* The claim that saw most lines at `source`, among those that cannot see the intended one. */
 static const struct claim *best_view_of(const struct claims *claims, uint32_t source)
 {
 	const struct claim *best = NULL;
 
 	for_each_claim (claim, claims)
-		if (claim->carries && (claim->sources & source) &&
+		if (claim->carries && !claim->witness && (claim->sources & source) &&
 		    !((claim->sources | claim->maybe) & claims->source) &&
 		    (!best || claim->highest > best->highest))
 			best = claim;
@@ -36,27 +31,71 @@ static double lines_at(const struct claims *claims, uint32_t sources, double uns
 	return lines;
 }
 
+/* The most lines that a chase found in the caches that prefetchers fill. */
+static double lines_nearer(const struct claims *claims, uint32_t nearer)
+{
+	/* A random chase through memory outlasts any line that was prefetched into the L1. */
+	bool small_set = claims->held || !(claims->source & SOURCE_ANY_MISS);
+	double fills = 0;
+
+	if (claims->sums_wanted)
+		return lines_at(claims, nearer, claims->held ? claims->lines : 0);
+	/* AMD counts no L1 hit, but each that a prefetcher made has one of its fills before it. */
+	for_each_claim (claim, claims)
+		if (small_set && claim->population == POPULATION_PREFETCH &&
+		    ((claim->sources | claim->maybe) & (claims->source | nearer)))
+			fills += claim->highest;
+	return fills + lines_at(claims, nearer, 0);
+}
+
+/*
+ * The most lines that prefetchers may have taken from a claim. That takes a count of prefetches,
+ * and in a chase, where most of those are in vain, a count of the hits too. Retired loads need
+ * only the hits: before Skylake the L1's prefetches count as reads.
+ */
+static double lines_prefetched(const struct claims *claims, const struct claim *claim,
+			       uint32_t nearer)
+{
+	bool loads = claim->population == POPULATION_LOAD;
+
+	if (!nearer)
+		return 0;
+	if (claims->chase) /* fmin() passes over NAN */
+		return fmin(lines_nearer(claims, nearer), loads ? NAN : claims->prefetches);
+	if (isnan(claims->prefetches))
+		return claims->lines;
+	/* A load that waits for a prefetch on its way may be a miss, yet makes no request. */
+	return fmax(claims->prefetches, loads ? lines_at(claims, nearer, 0) : 0);
+}
+
 /*
  * A role that covers the intended source must count every line that was not seen elsewhere. An
  * alternative may take them all. Spill must stay the lesser part, or the experiment would say
  * nothing.
  */
-static double least(const struct claims *claims, const struct claim *claim, uint32_t spill)
+static void set_least(const struct claims *claims, struct claim *claim)
 {
 	uint32_t counted = claim->sources & ~claim->maybe;
 	uint32_t alternatives = claims->alternatives & ~counted;
-	double elsewhere =
-		lines_at(claims, alternatives, claims->lines) +
-		fmin(lines_at(claims, spill & ~counted & ~alternatives, 0), claims->lines / 2);
+	uint32_t spill = claims->spill & ~counted & ~alternatives;
+	double due = claims->lines - lines_at(claims, alternatives, claims->lines);
+	double spilt = fmin(lines_at(claims, spill, 0), claims->lines / 2);
+	double prefetched =
+		lines_prefetched(claims, claim, claims->nearer & ~counted & ~alternatives);
 	const struct claim *anchor = claims_find(claims, ROLE_LLC_MISSES);
 
 	if (!(counted & claims->source))
-		return 0;
+		return;
 	/* Lines that a neighbour pushed out of the caches are stray misses, not a deficit. */
 	if (anchor && !((claims->source | claims->alternatives) & SOURCE_ANY_MISS) &&
 	    !(counted & SOURCE_ANY_MISS))
-		elsewhere += anchor->highest;
-	return fmax(claims->lines - elsewhere, 0);
+		due -= fmax(anchor->highest - claims_prefetches_in_anchor(claims), 0);
+	/* A prefetched line that is then seen in a nearer cache is one line, not two. */
+	if (!claims->switched_off && (spill & claims->nearer))
+		spilt = fmax(spilt - prefetched, 0);
+	due = fmax(due - spilt, 0);
+	claim->prefetched = fmin(prefetched, due);
+	claim->at_least = due - claim->prefetched;
 }
 
 /* The lines that a demand event saw at the intended source, and at none of `others`. */
@@ -73,21 +112,23 @@ static double lines_as_intended(const struct claims *claims, uint32_t others)
 	return lines;
 }
 
-static double most(const struct claims *claims, const struct claim *claim, uint32_t spill)
+static double most(const struct claims *claims, const struct claim *claim)
 {
-	bool includes_prefetches =
-		claim->population == POPULATION_ALL || claim->population == POPULATION_NONE;
-	bool flushed = json_array_size(json_object_get(claims->entry, "holders")) > 0;
-	uint32_t visible =
-		(claim->sources | claim->maybe) & (claims->source | claims->alternatives | spill);
+	bool includes_prefetches = claims->sums_wanted && (claim->population == POPULATION_ALL ||
+							   claim->population == POPULATION_NONE);
+	uint32_t visible = (claim->sources | claim->maybe) &
+			   (claims->source | claims->alternatives | claims->spill | claims->nearer);
 
-	/* In laps over a warm set, a prefetcher has nothing left to fetch from memory. */
-	if (claims->prefetching && includes_prefetches && (visible || flushed))
+	/*
+	 * The sums of requests bound these instead. But in laps over a warm set, a prefetcher has
+	 * nothing left to fetch from memory.
+	 */
+	if (claims->prefetching && includes_prefetches && (visible || claims->held))
 		return INFINITY;
 	if (!visible)
 		return 0;
 	/* Memory may stand in for the intended source, but no request is answered by both. */
-	if (!claims->prefetching && claim->population != POPULATION_LOAD &&
+	if (claim->population != POPULATION_LOAD &&
 	    !(visible & (claims->source | ~SOURCE_ANY_MISS)))
 		return fmax(claims->lines - lines_as_intended(claims, visible), 0);
 	return claims->lines;
@@ -95,24 +136,14 @@ static double most(const struct claims *claims, const struct claim *claim, uint3
 
 void claims_bound(struct claims *claims, uint32_t silent)
 {
-	/* With prefetchers at work, only a random chase still has a known answer. */
-	bool has_answer = !claims->prefetching || field_is(claims->entry, "kernel", "chase");
-	/* Those that the register misses cannot make a kernel issue demands of another kind. */
-	bool switched_off = field_is(claims->entry, "prefetch", "off");
-	bool prefetchable = claims->prefetching && claims->source != SOURCE_L1_HIT;
-	uint32_t spill = claims->spill | (prefetchable ? PREFETCH_TARGETS & ~claims->source : 0);
-
 	for (struct claim *claim = claims->items; claim < claims->items + claims->count; claim++) {
 		claim->at_most = INFINITY;
 		if (claim->carries) {
-			claim->at_least = least(claims, claim, spill);
-			claim->at_most = most(claims, claim, spill);
+			set_least(claims, claim);
+			claim->at_most = most(claims, claim);
 		} else if (silent & BIT(claim->population)) {
 			claim->at_most = 0;
 		}
-		/* LLC_REFERENCES is only a witness: what it includes is documented too loosely. */
-		claim->judged = (has_answer || (switched_off && !claim->carries)) &&
-				!field_is(claim->count, "role", ROLE_LLC_REFERENCES) &&
-				(claim->at_least > 0 || isfinite(claim->at_most));
+		claim->judged = !claim->witness && (claim->carries || claim->at_most == 0);
 	}
 }

@@ -7,8 +7,8 @@
 /* A stream prefetcher starts afresh in each 4 KiB, which leaves demand at least 1 line in 64. */
 #define LEAST_DEMAND_SHARE 0.001
 
-const char *const anchor_witnesses[] = { "all.any_miss", ROLE_LLC_REFERENCES, "fill.l1_miss",
-					 NULL };
+const char *const anchor_witnesses[] = { ROLE_ALL_MISSES, ROLE_L2_DATA_MISSES, ROLE_LLC_REFERENCES,
+					 "fill.l1_miss", NULL };
 
 static uint32_t read_populations(const json_t *entry, const char *key)
 {
@@ -73,6 +73,9 @@ static struct claim *claim_for(struct claims *claims, const json_t *count, const
 		.joint = (carriers & both) == both && is_either_demand(role->population),
 		.sources = role->sources,
 		.count = count,
+		.low = field_number(json_object_get(count, "erratum"), "low"),
+		.high = field_number(json_object_get(count, "erratum"), "high"),
+		.witness = role_is_witness(name),
 		.carries = carriers & BIT(role->population),
 	};
 	snprintf(claim->role, sizeof(claim->role), "%s%s", claim->joint ? "read+rfo" : "",
@@ -90,11 +93,6 @@ static size_t repeats(const json_t *count)
 	return json_array_size(json_object_get(count, "samples"));
 }
 
-static bool is_anchor(const struct claim *claim)
-{
-	return strcmp(claim->role, ROLE_LLC_MISSES) == 0;
-}
-
 /* The anchor's counts are one event over and over. Any other claim's are parts that add up. */
 static void add_count(const struct claims *claims, struct claim *claim, const json_t *count)
 {
@@ -105,7 +103,7 @@ static void add_count(const struct claims *claims, struct claim *claim, const js
 		highest = fmax(highest, sample(count, i));
 	}
 	claim->maybe |= sources_parse(field_text(count, "maybe"));
-	if (is_anchor(claim) && count != claim->count) {
+	if (claim_is_anchor(claim) && count != claim->count) {
 		claim->lowest = fmin(claim->lowest, lowest);
 		claim->highest = fmax(claim->highest, highest);
 		record_total(claims->entry, ROLE_LLC_MISSES, &claim->value);
@@ -137,53 +135,6 @@ static void drop_partial_claims(struct claims *claims)
 	}
 }
 
-/*
- * The register does not reach every prefetcher, so their count has the last word. But a prefetcher
- * follows demand misses: without a trace of those, it is the demands that count under its name.
- */
-static bool prefetches_were_seen(const struct claims *claims)
-{
-	const struct claim *prefetches = claims_find(claims, "prefetch.any_miss");
-	bool demands_due = false, demands_seen = false;
-
-	for_each_claim (claim, claims) {
-		if (!claim->carries || !is_either_demand(claim->population))
-			continue;
-		demands_due = true;
-		demands_seen |= claim->highest >= LEAST_DEMAND_SHARE * claims->lines;
-	}
-	return prefetches && prefetches->lowest > claims->slack && (demands_seen || !demands_due);
-}
-
-void claims_read(struct claims *claims, const json_t *entry, int pass, double tolerance)
-{
-	uint32_t carriers = read_populations(entry, "carriers");
-	const json_t *count;
-	size_t i;
-
-	claims->entry = entry;
-	claims->pass = pass;
-	claims->lines = field_number(entry, "accesses");
-	claims->slack = tolerance * claims->lines;
-	claims->source = sources_parse(field_text(entry, "source"));
-	claims->alternatives = sources_parse(field_text(entry, "alternatives"));
-	claims->spill = sources_parse(field_text(entry, "spill"));
-	claims->count = 0;
-	json_array_foreach (json_object_get(entry, "counts"), i, count) {
-		struct role role;
-		struct claim *claim = read_role(claims, count, &role)
-					      ? claim_for(claims, count, &role, carriers)
-					      : NULL;
-
-		if (claim)
-			add_count(claims, claim, count);
-	}
-	drop_partial_claims(claims);
-
-	claims->prefetching = !field_is(entry, "prefetch", "off") || prefetches_were_seen(claims);
-	claims_bound(claims, read_populations(entry, "silent"));
-}
-
 /* The count of `witness` that was taken in the same windows as `count`, or NULL. */
 static const json_t *beside(const struct claims *claims, const struct claim *witness,
 			    const json_t *count)
@@ -198,15 +149,148 @@ static const json_t *beside(const struct claims *claims, const struct claim *wit
 	return NULL;
 }
 
-static const struct claim *witness_of(const struct claims *claims, const struct claim *claim)
+/* False if LLC_MISSES was not counted beside it. */
+static bool read_sum(struct sum *sum, const struct claims *claims, const json_t *count)
+{
+	const struct claim *anchor = claims_find(claims, ROLE_LLC_MISSES);
+	const json_t *misses = anchor ? beside(claims, anchor, count) : NULL;
+
+	if (!misses || !repeats(count))
+		return false;
+	*sum = (struct sum){ field_text(count, "offcore"), field_number(count, "value"), INFINITY,
+			     -INFINITY };
+	for (size_t i = 0; i < repeats(count); i++) {
+		sum->least_gap = fmin(sum->least_gap, sample(misses, i) - sample(count, i));
+		sum->most_gap = fmax(sum->most_gap, sample(misses, i) - sample(count, i));
+	}
+	return true;
+}
+
+static void read_sums(struct claims *claims)
+{
+	const struct claim *all = claims_find(claims, ROLE_ALL_MISSES);
+	const struct claim *references = claims_find(claims, ROLE_LLC_REFERENCES);
+	const json_t *count;
+	size_t i;
+
+	if (references)
+		read_sum(&claims->references, claims, references->count);
+	claims->sum_count = all && read_sum(&claims->sums[0], claims, all->count);
+	json_array_foreach (json_object_get(claims->entry, "counts"), i, count)
+		if (field_flag(count, "other_sum") && claims->sum_count > 0 &&
+		    claims->sum_count < ARRAY_SIZE(claims->sums))
+			claims->sum_count +=
+				read_sum(&claims->sums[claims->sum_count], claims, count);
+}
+
+/* A prefetcher follows demand misses: without a trace of those, demands count under its name. */
+static bool demands_left_a_trace(const struct claims *claims)
+{
+	bool due = false, seen = false;
+
+	for_each_claim (claim, claims) {
+		if (!claim->carries || !is_either_demand(claim->population))
+			continue;
+		due = true;
+		seen |= claim->highest >= LEAST_DEMAND_SHARE * claims->lines;
+	}
+	return seen || !due;
+}
+
+/* The register does not reach every prefetcher, so their counts have the last word. */
+static void weigh_prefetches(struct claims *claims)
+{
+	uint32_t origins =
+		claims->source | claims->alternatives | (claims->spill & SOURCE_ANY_MISS);
+	bool countable = false, credible = demands_left_a_trace(claims);
+	double lowest = 0, highest = 0;
+
+	for_each_claim (claim, claims) {
+		uint32_t sources = claim->sources | claim->maybe;
+
+		if (!population_is_prefetch(claim->population))
+			continue;
+		countable |= claim->population == POPULATION_PREFETCH && (sources & claims->source);
+		lowest += claim->lowest;
+		highest += sources & origins ? claim->highest : 0;
+	}
+	claims->prefetching = !claims->switched_off || (credible && lowest > claims->slack / 2);
+	claims->prefetches = !countable ? NAN : credible || !claims->sparse ? highest : 0;
+	/* The sources are in order of distance. */
+	if (claims->prefetching)
+		claims->nearer = ((claims->source & -claims->source) - 1) & ~SOURCE_ANY_MISS;
+}
+
+void claims_read(struct claims *claims, const json_t *entry, int pass, double tolerance)
+{
+	uint32_t carriers = read_populations(entry, "carriers");
+	const json_t *count;
+	size_t i;
+
+	*claims = (struct claims){
+		.entry = entry,
+		.pass = pass,
+		.lines = field_number(entry, "accesses"),
+		.slack = tolerance * field_number(entry, "accesses"),
+		.source = sources_parse(field_text(entry, "source")),
+		.alternatives = sources_parse(field_text(entry, "alternatives")),
+		.spill = sources_parse(field_text(entry, "spill")),
+		.chase = field_is(entry, "kernel", "chase"),
+		.held = json_array_size(json_object_get(entry, "holders")) > 0,
+		.sparse = field_number(entry, "stride") > LINE_BYTES,
+		.switched_off = field_is(entry, "prefetch", "off"),
+		.sums_wanted = (size_t)field_number(entry, "llc_misses_sums"),
+	};
+	json_array_foreach (json_object_get(entry, "counts"), i, count) {
+		struct role role;
+		struct claim *claim = read_role(claims, count, &role)
+					      ? claim_for(claims, count, &role, carriers)
+					      : NULL;
+
+		if (claim)
+			add_count(claims, claim, count);
+	}
+	drop_partial_claims(claims);
+	read_sums(claims);
+	weigh_prefetches(claims);
+	claims_bound(claims, read_populations(entry, "silent"));
+}
+
+bool claims_independent(const struct claims *claims, const struct claim *a, const struct claim *b)
+{
+	/* Where LLC_MISSES is no sum of requests it is AMD's sum of fills; elsewhere, event 0x2E.
+	 */
+	enum population anchor = claims->sums_wanted ? POPULATION_NONE : POPULATION_FILL;
+
+	return (claim_is_anchor(a) ? anchor : a->population) !=
+	       (claim_is_anchor(b) ? anchor : b->population);
+}
+
+const struct claim *claim_witness(const struct claims *claims, const struct claim *claim)
 {
 	const struct claim *witness = NULL;
 
-	if (!is_anchor(claim))
+	if (!claim_is_anchor(claim))
 		return claims_find(claims, ROLE_LLC_MISSES);
 	for (const char *const *role = anchor_witnesses; *role && !witness; role++)
 		witness = claims_find(claims, *role);
 	return witness;
+}
+
+double claims_prefetches_in_anchor(const struct claims *claims)
+{
+	const struct claim *anchor = claims_find(claims, ROLE_LLC_MISSES);
+	double rest = anchor ? anchor->lowest : 0, prefetches = 0;
+
+	for_each_claim (claim, claims) {
+		if (claim->sources != SOURCE_ANY_MISS)
+			continue;
+		if (population_is_prefetch(claim->population))
+			prefetches += claim->lowest;
+		else if (claim->population < POPULATION_ALL)
+			rest -= claim->highest;
+	}
+	return claims->prefetching && claims->sums_wanted ? fmax(fmin(rest, prefetches), 0) : 0;
 }
 
 /*
@@ -218,13 +302,16 @@ static double own_count(const struct claims *claims, const struct claim *witness
 	bool one_a_line = witness->lowest >= claims->lines - claims->slack &&
 			  witness->highest <= claims->lines + claims->slack;
 
-	return is_anchor(witness) && !witness->carries && one_a_line ? claims->lines
-								     : witness->at_least;
+	if (!claim_is_anchor(witness))
+		return witness->at_least;
+	if (!witness->carries && one_a_line)
+		return claims->lines;
+	return witness->at_least + claims_prefetches_in_anchor(claims);
 }
 
 double claim_without_strays(const struct claims *claims, const struct claim *claim)
 {
-	const struct claim *witness = witness_of(claims, claim);
+	const struct claim *witness = claim_witness(claims, claim);
 	const struct claim *references = claims_find(claims, ROLE_LLC_REFERENCES);
 	bool witnessed = false;
 	const json_t *count;

@@ -16,30 +16,44 @@ struct court {
 	const struct profile *profile;
 	double tolerance;
 	struct claims claims;
-	size_t failures; /* in the experiments judged so far */
+	size_t failures;       /* in the experiments judged so far */
+	bool offcore_is_wrong; /* somewhere, so its sums cannot convict LLC_MISSES */
+	bool earned;	       /* some role has counted a known answer that is not zero */
 };
 
 /* What the claims of one experiment came to. */
 struct hearing {
 	size_t failures;
 	bool excused;
-	const char *noisy_role; /* the first one, or NULL */
+	bool noisy;
+	const char *unwitnessed; /* the first such role, or NULL */
 
 	json_t *passed; /* the roles that were judged and held, as keys */
 };
 
 static void note_bounds(json_t *entry, const struct claims *claims, const struct claim *claim)
 {
+	const struct sum *sum = claim_is_anchor(claim) ? fitting_sum(claims) : NULL;
+	double least = sum && !(claim->maybe & claims->source) ? sum->value : claim->at_least;
+	double most = sum && !(claim->maybe & claims->source) ? sum->value : claim->at_most;
 	json_t *count;
 	size_t i;
 
 	json_array_foreach (json_object_get(entry, "counts"), i, count)
 		if (claim_includes(claims, claim, count))
-			json_object_set_new(count, "expected",
-					    json_pack("[o, o]", value_count(claim->at_least),
-						      isfinite(claim->at_most)
-							      ? value_count(claim->at_most)
-							      : json_null()));
+			json_object_set_new(
+				count, "expected",
+				json_pack("[o, o]", value_count(least),
+					  isfinite(most) ? value_count(most) : json_null()));
+}
+
+/* In a stream that prefetchers serve, the known answer is that of demand plus prefetch. */
+static bool held_with_prefetches(const struct claims *claims, const struct claim *claim)
+{
+	return !claims->sparse && claim->lowest > 0 && claim->prefetched > 0 &&
+	       isfinite(claim->at_most) && claim->population != POPULATION_LOAD &&
+	       standing_of(claims, claim) == STANDING_WITHIN &&
+	       fabs(claim->value + claims->prefetches - claims->lines) <= claims->slack;
 }
 
 /*
@@ -48,14 +62,19 @@ static void note_bounds(json_t *entry, const struct claims *claims, const struct
  */
 static void note_role(struct court *court, const struct claim *claim, enum standing standing)
 {
+	const struct claims *claims = &court->claims;
 	json_t *role = json_object_get(court->roles, claim->role);
+	bool held = claim_held(claims, claim);
+	bool lines = held && claim->at_least + claim->prefetched >= claims->lines / 2 &&
+		     claim->lowest >= claims->lines / 2;
 
 	if (standing == STANDING_SHORT || standing == STANDING_EXCESS)
 		json_object_set_new(role, "failed", json_true());
-	if (standing == STANDING_WITHIN && claim->at_least >= court->claims.lines / 2)
+	if (lines)
 		json_object_set_new(role, "counted_lines", json_true());
-	if (standing == STANDING_WITHIN && claim->at_most == 0)
+	if (held && claim->at_most == 0)
 		json_object_set_new(role, "counted_nothing", json_true());
+	court->earned |= lines || held_with_prefetches(claims, claim);
 }
 
 static void hear_claims(struct court *court, json_t *entry, int pass, struct hearing *hearing)
@@ -63,6 +82,8 @@ static void hear_claims(struct court *court, json_t *entry, int pass, struct hea
 	struct claims *claims = &court->claims;
 
 	claims_read(claims, entry, pass, court->tolerance);
+	if (court->offcore_is_wrong)
+		claims->sum_count = 0;
 	hearing->failures += report_deviations(court->record, claims);
 	for_each_claim (claim, claims) {
 		enum standing standing = standing_of(claims, claim);
@@ -72,12 +93,11 @@ static void hear_claims(struct court *court, json_t *entry, int pass, struct hea
 		note_bounds(entry, claims, claim);
 		note_role(court, claim, standing);
 		hearing->excused |= standing == STANDING_EXCUSED;
-		/* "Anything from none to all of the lines" is no answer. */
-		if (standing == STANDING_WITHIN &&
-		    (claim->at_least > 0 || claim->at_most < claims->lines))
+		hearing->noisy |= standing == STANDING_NOISY;
+		if (claim_held(claims, claim))
 			json_object_set_new(hearing->passed, claim->role, json_true());
-		if (standing == STANDING_NOISY && !hearing->noisy_role)
-			hearing->noisy_role = field_text(claim->count, "role");
+		if (standing == STANDING_UNWITNESSED && !hearing->unwitnessed)
+			hearing->unwitnessed = field_text(claim->count, "role");
 	}
 }
 
@@ -94,9 +114,10 @@ static json_t *keys_of(json_t *object)
 
 static void report_pass(struct court *court, const char *name, const struct hearing *hearing)
 {
-	json_t *finding = record_add_finding(
-		court->record, name, RESULT_PASS, NULL,
-		"each judged count is within %g%% of its known answer.", 100 * court->tolerance);
+	json_t *finding = record_add_finding(court->record, name, RESULT_PASS, NULL,
+					     "%s count is within %g%% of its known answer.",
+					     hearing->excused ? "each other judged" : "each judged",
+					     100 * court->tolerance);
 
 	json_object_update_new(finding, json_pack("{s:o, s:b}", "roles", keys_of(hearing->passed),
 						  "detail", true));
@@ -106,24 +127,29 @@ static void conclude_experiment(struct court *court, json_t *entry, struct heari
 {
 	const struct claims *claims = &court->claims;
 	const char *name = field_text(entry, "name");
-	bool ladder = field_is(entry, "kernel", "chase") && claims->pass == ALL_PASSES &&
-		      json_array_size(json_object_get(entry, "holders")) == 0;
-	bool prefetched = claims->prefetching && !field_is(entry, "kernel", "chase");
+	bool ladder = claims->chase && !claims->held && claims->pass == ALL_PASSES;
+	bool blind = claims->prefetching && !claims->chase && isnan(claims->prefetches);
 
 	if (hearing->failures)
 		return;
-	if (hearing->noisy_role) {
+	if (hearing->unwitnessed) {
+		record_add_finding(
+			court->record, name, RESULT_SKIP, CAUSE_INCONCLUSIVE,
+			"%s is off by more than the tolerance in every repeat, and no independent "
+			"event can say why; try another --cpu, or a profile with more events.",
+			hearing->unwitnessed);
+	} else if (hearing->noisy) {
 		record_add_finding(
 			court->record, name, RESULT_SKIP, CAUSE_NOISE,
 			"stray traffic, which independent events saw too, exceeds the "
 			"tolerance in every repeat; choose a quieter --cpu, or raise --repeat.");
-	} else if (prefetched || json_object_size(hearing->passed) == 0) {
+	} else if (blind || json_object_size(hearing->passed) == 0) {
 		record_add_finding(
 			court->record, name, RESULT_SKIP,
-			prefetched ? CAUSE_PREFETCH : CAUSE_NOT_EXERCISED,
-			prefetched
-				? "prefetchers may be at work, so streams are shown but not judged."
-				: "none of this profile's events has a known answer here.");
+			blind ? CAUSE_PREFETCH : CAUSE_NOT_EXERCISED,
+			blind ? "prefetchers may be at work and no event counts them, so streams "
+				"are shown but not judged."
+			      : "none of this profile's events has a known answer here.");
 	} else if (!ladder || hearing->excused ||
 		   check_ratios(court->record, entry, claims, court->profile) == 0) {
 		report_pass(court, name, hearing);
@@ -202,17 +228,31 @@ static double lines_counted_as(const json_t *entry, uint32_t source)
 	return lines;
 }
 
+/* The fastest or the slowest chase whose lines are meant to come from `source`, or NULL. */
+static const json_t *chase_of(const json_t *record, uint32_t source, bool slowest)
+{
+	const json_t *entry, *found = NULL;
+	size_t i;
+
+	json_array_foreach (json_object_get(record, "experiments"), i, entry)
+		if (field_is(entry, "status", "measured") && field_is(entry, "kernel", "chase") &&
+		    sources_parse(field_text(entry, "source")) == source &&
+		    (!found || (field_number(entry, "ns_per_access") >
+				field_number(found, "ns_per_access")) == slowest))
+			found = entry;
+	return found;
+}
+
 /*
  * Latency is a witness that needs no counter. If "remote" memory counts as local and is as fast as
  * local memory, the counters are right and the firmware's map of nodes is wrong.
  */
 static bool remote_memory_is_local(const json_t *record)
 {
-	const json_t *local = record_experiment(record, "chase-local");
-	const json_t *remote = record_experiment(record, "chase-remote");
+	const json_t *local = chase_of(record, SOURCE_LOCAL_DRAM, false);
+	const json_t *remote = chase_of(record, SOURCE_REMOTE_DRAM, true);
 
-	return field_is(local, "status", "measured") && field_is(remote, "status", "measured") &&
-	       field_is(remote, "alternatives", "") &&
+	return local && remote && field_is(remote, "alternatives", "") &&
 	       lines_counted_as(remote, SOURCE_LOCAL_DRAM) > field_number(remote, "accesses") / 4 &&
 	       field_number(remote, "ns_per_access") < 1.1 * field_number(local, "ns_per_access");
 }
@@ -230,15 +270,9 @@ static void open_role_files(struct court *court)
 	const struct profile *profile = court->profile;
 
 	for (const struct pmu_event *event = profile->events;
-	     event < profile->events + profile->event_count; event++) {
-		struct role role;
-
-		/* Prefetches and LLC_REFERENCES are witnesses, and never on trial. */
-		if (role_parse(event->role, &role) && role.sources &&
-		    role.population != POPULATION_PREFETCH &&
-		    strcmp(event->role, ROLE_LLC_REFERENCES) != 0)
+	     event < profile->events + profile->event_count; event++)
+		if (!role_is_witness(event->role))
 			json_object_set_new(court->roles, event->role, json_object());
-	}
 }
 
 static void close_role_files(struct court *court)
@@ -282,16 +316,42 @@ static void report_lost_roles(json_t *record, const struct profile *profile)
 	}
 }
 
+static bool has_wrong_request(const struct claims *claims)
+{
+	for_each_claim (claim, claims)
+		if (claim->population <= POPULATION_ALL &&
+		    standing_of(claims, claim) >= STANDING_SHORT)
+			return true;
+	return false;
+}
+
+/* A dead counter meets every bound of zero. Where something else bars a pass, that says enough. */
+static void require_an_answer(const struct court *court)
+{
+	if (!court->earned && record_conclude(court->record) == VERDICT_PASS)
+		record_add_finding(
+			court->record, NULL, RESULT_SKIP, CAUSE_INCONCLUSIVE,
+			"no event was held to a known count above zero, so a dead one would look "
+			"the same; include chase-local%s.",
+			court->claims.prefetching && !court->claims.sum_count &&
+					court->claims.sums_wanted
+				? ", with the prefetchers off"
+				: "");
+}
+
 void judge_audit(json_t *record, const struct profile *profile, double tolerance)
 {
-	struct court court = { record, json_object(), profile, tolerance, .claims.count = 0 };
+	struct court court = { record, json_object(), profile, tolerance, .failures = 0 };
 	json_t *entries = json_object_get(record, "experiments"), *entry;
 	size_t i;
 
 	json_array_foreach (entries, i, entry) {
 		if (!field_is(entry, "status", "measured"))
 			continue;
-		ledger_add(entry, profile);
+		claims_read(&court.claims, entry, ALL_PASSES, tolerance);
+		court.offcore_is_wrong |=
+			!field_flag(entry, "every_slot") && has_wrong_request(&court.claims);
+		ledger_add(entry, profile, tolerance);
 		metrics_add(entry, profile);
 	}
 
@@ -312,5 +372,6 @@ void judge_audit(json_t *record, const struct profile *profile, double tolerance
 	}
 	close_role_files(&court);
 	report_lost_roles(record, profile);
+	require_an_answer(&court);
 	json_decref(court.roles);
 }

@@ -1,6 +1,9 @@
 #include "bench/verdict/ledger.h"
 
+#include <math.h>
 #include <stdio.h>
+
+#include "bench/verdict/deviation.h"
 
 static json_t *split_by_request(const json_t *entry, const struct profile *profile)
 {
@@ -18,6 +21,20 @@ static json_t *split_by_request(const json_t *entry, const struct profile *profi
 	return terms;
 }
 
+/* Whether another role counts a part of this one, so that adding both would count lines twice. */
+static bool is_split(const json_t *entry, const struct role *whole)
+{
+	const json_t *total;
+	const char *name;
+	struct role part;
+
+	json_object_foreach (json_object_get(entry, "totals"), name, total)
+		if (role_parse(name, &part) && part.population == whole->population &&
+		    part.sources != whole->sources && !(part.sources & ~whole->sources))
+			return true;
+	return false;
+}
+
 static void add_sources(json_t *terms, const json_t *entry, enum population population)
 {
 	const json_t *total;
@@ -28,7 +45,8 @@ static void add_sources(json_t *terms, const json_t *entry, enum population popu
 		char sources[128];
 
 		if (!role_parse(name, &role) || role.population != population ||
-		    (role.sources & ~SOURCE_ANY_MISS) || role.sources == SOURCE_ANY_MISS)
+		    (role.sources & ~SOURCE_ANY_MISS) || role.sources == SOURCE_ANY_MISS ||
+		    is_split(entry, &role))
 			continue;
 		sources_name(role.sources, sources, sizeof(sources));
 		json_object_set_new(
@@ -63,14 +81,34 @@ static json_t *remainder_of(const json_t *entry, json_t *terms)
 	return value_count(rest);
 }
 
-void ledger_add(json_t *entry, const struct profile *profile)
+/* The prefetches within LLC_MISSES: the documented kinds, and those of a wider sum that fits it. */
+static void add_prefetches(json_t *requests, json_t *sources, const struct claims *claims)
+{
+	const struct sum *sum = fitting_sum(claims);
+	const char *name = population_name(POPULATION_PREFETCH);
+
+	if (sum && sum != claims->sums)
+		json_object_set_new(requests, name,
+				    value_count(field_number(requests, name) + sum->value -
+						claims->sums[0].value));
+	if (claims->prefetching && json_object_size(sources) > 0 && json_object_get(requests, name))
+		json_object_set(sources, name, json_object_get(requests, name));
+}
+
+void ledger_add(json_t *entry, const struct profile *profile, double tolerance)
 {
 	json_t *requests = split_by_request(entry, profile);
 	json_t *sources = split_by_source(entry);
+	struct claims claims;
 
+	claims_read(&claims, entry, ALL_PASSES, tolerance);
+	add_prefetches(requests, sources, &claims);
 	json_object_set_new(entry, "ledger",
-			    json_pack("{s:o, s:o, s:o, s:o}", "by_request", requests,
+			    json_pack("{s:o, s:o, s:o, s:o, s:o*}", "by_request", requests,
 				      "request_remainder", remainder_of(entry, requests),
 				      "by_source", sources, "source_remainder",
-				      remainder_of(entry, sources)));
+				      remainder_of(entry, sources), "prefetches",
+				      claims.prefetching && !isnan(claims.prefetches)
+					      ? value_count(claims.prefetches)
+					      : NULL));
 }

@@ -8,4 +8,4 @@
 #include "pmu/profile.h"
 
 /* Adds "ledger" to a measured entry. A split that has no terms has a remainder of null. */
-void ledger_add(json_t *entry, const struct profile *profile);
+void ledger_add(json_t *entry, const struct profile *profile, double tolerance);

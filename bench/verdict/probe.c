@@ -20,7 +20,8 @@ double probe_share(const json_t *entry, const char *event)
 static uint32_t narrow_outcomes(const struct claims *claims)
 {
 	const struct claim *anchor = claims_find(claims, ROLE_LLC_MISSES);
-	uint32_t possible = claims->source | claims->alternatives;
+	uint32_t possible =
+		claims->source | claims->alternatives | (claims->held ? claims->nearer : 0);
 
 	/* Who holds a line decides the kind of L3 hit, unless a prefetcher moved the line first. */
 	if ((claims->source & SOURCE_LLC_HIT) && !claims->prefetching &&

@@ -25,7 +25,7 @@ static bool expects_forwards(const json_t *experiment)
 	return sources_parse(field_text(experiment, "source")) & SOURCE_REMOTE_FWD;
 }
 
-/* False if there is nothing to judge. Prefetchers may do anything to a stream. */
+/* False if there is nothing to judge. Prefetchers only add to what memory must do. */
 static bool convene(struct hearing *hearing, const json_t *experiment, double tolerance)
 {
 	const json_t *uncore = json_object_get(experiment, "uncore");
@@ -49,7 +49,7 @@ static bool convene(struct hearing *hearing, const json_t *experiment, double to
 	};
 	hearing->reads = traffic_of(experiment, field_text(uncore, "reads_role"), hearing->home);
 	hearing->writes = traffic_of(experiment, field_text(uncore, "writes_role"), hearing->home);
-	return hearing->reads.passes > 0 && (chase || prefetch_off);
+	return hearing->reads.passes > 0;
 }
 
 bool traffic_is_short(const struct hearing *hearing, const struct traffic *traffic)
@@ -170,7 +170,6 @@ static void judge_shortfall(const struct hearing *hearing, const struct traffic 
 	double unseen =
 		fmax(traffic->absent, field_number(hearing->uncore, "unit_slots") - traffic->units);
 
-	/* Up to Ice Lake a package-wide freeze cannot be read, so it is neither seen nor lifted. */
 	if (traffic->most_gross == 0)
 		hearing_say(hearing, RESULT_SKIP, CAUSE_UNIT_MISSING,
 			    "%s: none of its %zu units counts at all, so they bear no witness. A "

@@ -79,14 +79,14 @@ for fault in misplace:0.05=placement steal=counters-taken drop-write:0x1a6=write
 	finding skip "${fault#*=}"
 	no_failure
 done
-faulty 0 skylake-sp noise:0.01 --only 'chase-l*' --seed 7
+faulty 0 skylake-sp noise:0.01 --only 'chase-l*'
 # Each count has one quiet repeat, while the medians give an L1 miss ratio of 0.07.
-faulty 0 knights-landing noise:0.234 --only chase-l1 --seed 128 --backend perf
+faulty 0 knights-landing noise:0.234 --only chase-l1 --seed 2689 --backend perf
 entry chase-l1 '.metrics.l1_miss_ratio | .value > 0.06 and .expected == 0'
 
 run 0 run --simulate skylake-sp --prefetch on --only chase-local,stream-load --format json
 entry stream-load '.totals["prefetch.any_miss"] > .accesses / 2'
-finding skip prefetch
+finding known prefetch
 run 0 run --simulate haswell-ep --backend perf --only 'chase-*' --format json
 json '.machine.backend == "perf" and .machine.prefetch == "not controlled"'
 run 1 run --simulate haswell-ep --backend perf --only chase-remote --fault dead-bit:28
@@ -97,7 +97,7 @@ entry chase-l2 '.totals["load.l2_hit"] == .accesses and .repeats == 5'
 run 3 run --simulate nehalem --only chase-remote
 says 'there is no second package'
 run 0 run --simulate nehalem --list --format json
-json '.experiments | length == 21 and (map(select(.skipped == null)) | length) == 12'
+json '.experiments | length == 25 and (map(select(.skipped == null)) | length) == 13'
 
 run 3 run --backend none --only chase-l1,chase-local --format json
 json '.origin == "measured" and .verdict == "untested" and .machine.backend == "none"'

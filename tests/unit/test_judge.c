@@ -77,17 +77,23 @@ static void set(json_t *entry, const char *roles, double share)
 	set_repeats(entry, roles, share, share);
 }
 
-static void expect(enum verdict verdict, const char *result, const char *cause)
+static bool has_finding(const char *result, const char *cause)
 {
 	const json_t *finding;
 	size_t i;
 
-	judge_audit(lab.record, lab.profile, DEFAULT_TOLERANCE);
-	assert_int_equal(record_conclude(lab.record), verdict);
 	json_array_foreach (json_object_get(lab.record, "findings"), i, finding)
 		if (field_is(finding, "result", result) && field_is(finding, "cause", cause))
-			return;
-	fail_msg("no %s finding has the cause '%s'", result, cause);
+			return true;
+	return false;
+}
+
+static void expect(enum verdict verdict, const char *result, const char *cause)
+{
+	judge_audit(lab.record, lab.profile, DEFAULT_TOLERANCE);
+	assert_int_equal(record_conclude(lab.record), verdict);
+	if (!has_finding(result, cause))
+		fail_msg("no %s finding has the cause '%s'", result, cause);
 }
 
 static void a_directory_may_answer_from_memory(void **state)
@@ -174,20 +180,109 @@ static void but_only_as_far_as_it_goes(void **state)
 	expect(VERDICT_FAIL, "fail", CAUSE_MISCOUNT);
 }
 
-static void with_prefetchers_llc_misses_is_a_lower_bound(void **state)
+/* Prefetches differ from window to window, so only counts of one window can be compared. */
+static void llc_misses_follows_the_prefetches_of_its_window(void **state)
 {
 	(void)state;
-	open_lab("skylake-sp", BACKEND_PERF);
-	set(measure("chase-local"), "llc_misses", 2.5);
+	open_lab("sapphire-rapids", BACKEND_PERF);
+
+	json_t *entry = measure("chase-local");
+
+	set_repeats(entry, "@(llc_misses|all.any_miss)", 1.21, 1.83);
+	set_repeats(entry, "prefetch.any_miss", 0.4, 0.6);
 	expect(VERDICT_PASS, "pass", "");
 }
 
-static void and_still_a_bound(void **state)
+static void and_no_other_window_excuses_it(void **state)
 {
 	(void)state;
-	open_lab("skylake-sp", BACKEND_PERF);
-	set(measure("chase-local"), "llc_misses", 0.9);
+	open_lab("sapphire-rapids", BACKEND_PERF);
+
+	json_t *entry = measure("chase-local");
+
+	set_repeats(entry, "all.any_miss", 1.2, 1.8);
+	set_repeats(entry, "llc_misses", 1.3, 1.9);
 	expect(VERDICT_FAIL, "fail", CAUSE_MISCOUNT);
+}
+
+static void prefetches_excuse_only_as_many_lines_as_they_are(void **state)
+{
+	(void)state;
+	open_lab("haswell-ep", BACKEND_PERF);
+	set(measure("stream-load"), "prefetch.any_miss", 0.9);
+	expect(VERDICT_FAIL, "fail", CAUSE_MISCOUNT);
+}
+
+static void demand_and_prefetch_may_trade_places(void **state)
+{
+	(void)state;
+	open_lab("haswell-ep", BACKEND_PERF);
+
+	json_t *entry = measure("stream-load");
+
+	set_repeats(entry, "@(llc_misses|@(read|all).@(any_miss|local_dram))", 0.3, 0.1);
+	set_repeats(entry, "prefetch.any_miss", 0.6, 0.79);
+	measure("chase-local");
+	expect(VERDICT_PASS, "known", CAUSE_PREFETCH);
+}
+
+static json_t *prefetch_a_fifth_of_a_held_set(void)
+{
+	open_lab("zen3", BACKEND_PERF);
+	measure("chase-local");
+
+	json_t *entry = measure("chase-remote-dirty");
+
+	set(entry, "@(llc_misses|fill.remote_fwd+remote_hitm|fill.l1_miss)", 0.8);
+	return entry;
+}
+
+static void amd_prefetch_fills_make_up_for_demand_fills(void **state)
+{
+	(void)state;
+	set(prefetch_a_fifth_of_a_held_set(), "prefetch.remote_fwd+remote_hitm", 0.2);
+	expect(VERDICT_PASS, "known", CAUSE_PREFETCH);
+}
+
+static void but_not_those_of_other_lines(void **state)
+{
+	(void)state;
+	set(prefetch_a_fifth_of_a_held_set(), "prefetch.remote_dram", 0.2);
+	expect(VERDICT_FAIL, "fail", CAUSE_MISCOUNT);
+}
+
+static void an_erratum_excuses_no_lines_that_others_lack_too(void **state)
+{
+	(void)state;
+	open_lab("skylake-sp", BACKEND_MSR);
+	set(measure("chase-local"), "@(llc_misses|@(read|load|all).@(any_miss|local_dram))", 0.9);
+	expect(VERDICT_FAIL, "fail", CAUSE_MISCOUNT);
+	assert_false(has_finding("known", CAUSE_ERRATUM));
+}
+
+/* The simulator's passes are otherwise 64 times shorter under the uncore's counters. */
+static void the_witness_holds_at_the_length_of_real_passes(void **state)
+{
+	static struct event_list list;
+	struct measure_options witnessed = options;
+	const struct experiment *experiment = experiment_find("stream-update");
+	struct error err;
+	double reads;
+
+	(void)state;
+	open_lab("haswell-ep", BACKEND_MSR);
+	assert_ok(witness_require(&witnessed.witness, &lab, WITNESS_CHANNELS, &err));
+	audit_choose_events(&list, &lab, experiment);
+	lab.machine.simulated = false;
+
+	json_t *entry = measure_experiment(&lab, experiment, &list, &witnessed);
+
+	lab.machine.simulated = true;
+	witness_close(witnessed.witness);
+	assert_int_equal(field_number(json_object_get(entry, "uncore"), "lines"), BIT(22));
+	assert_true(record_total(entry, ROLE_IMC_READS, &reads));
+	assert_in_range(reads, 0.98 * MIN_LINES, 1.02 * MIN_LINES);
+	expect(VERDICT_PASS, "pass", "");
 }
 
 static void a_prefetcher_beyond_the_register_fails_no_stream(void **state)
@@ -200,7 +295,7 @@ static void a_prefetcher_beyond_the_register_fails_no_stream(void **state)
 
 	set(entry, "@(read|load).@(any_miss|local_dram)", 0.02);
 	set(entry, "@(prefetch.any_miss|load.l2_hit)", 0.98);
-	expect(VERDICT_PASS, "skip", CAUSE_PREFETCH);
+	expect(VERDICT_PASS, "known", CAUSE_PREFETCH);
 }
 
 static void count_remote_memory_as_local(double slowdown)
@@ -309,7 +404,7 @@ static void each_l3_may_be_a_node(void **state)
 	const char *clustered = "pack:1 l3:1(size=4MiB) group:4 [numa(memory=1GiB)] " ZEN_CORES;
 
 	(void)state;
-	survey("zen3", BACKEND_MSR, NULL);
+	survey("zen5", BACKEND_MSR, NULL);
 	assert_int_equal(outcomes_on(by_l3, "chase-other-node"),
 			 SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM);
 	assert_int_equal(outcomes_on(by_half, "chase-other-node"), SOURCE_REMOTE_DRAM);
@@ -398,7 +493,7 @@ static void bounds_that_allow_anything_are_no_pass(void **state)
 	(void)state;
 	assert_true(begin_in_guest("zen3", BACKEND_PERF, NULL));
 	measure("chase-remote-clean");
-	expect(VERDICT_UNTESTED, "skip", CAUSE_NOT_EXERCISED);
+	expect(VERDICT_UNTESTED, "skip", CAUSE_INCONCLUSIVE);
 }
 
 int main(void)
@@ -413,8 +508,14 @@ int main(void)
 		TEST(an_excess_that_no_other_sees_fails),
 		TEST(an_erratum_excuses_by_name),
 		TEST(but_only_as_far_as_it_goes),
-		TEST(with_prefetchers_llc_misses_is_a_lower_bound),
-		TEST(and_still_a_bound),
+		TEST(llc_misses_follows_the_prefetches_of_its_window),
+		TEST(and_no_other_window_excuses_it),
+		TEST(prefetches_excuse_only_as_many_lines_as_they_are),
+		TEST(demand_and_prefetch_may_trade_places),
+		TEST(amd_prefetch_fills_make_up_for_demand_fills),
+		TEST(but_not_those_of_other_lines),
+		TEST(an_erratum_excuses_no_lines_that_others_lack_too),
+		TEST(the_witness_holds_at_the_length_of_real_passes),
 		TEST(a_prefetcher_beyond_the_register_fails_no_stream),
 		TEST(remote_memory_as_fast_as_local_is_misplaced),
 		TEST(slower_remote_memory_is_miscounted),

@@ -276,6 +276,10 @@ static void compare_request_bits(const struct comparison *comparison)
 		known |= comparison->shelf->entries[i].event.offcore;
 	for (size_t i = 0; i < profile->event_count; i++)
 		used |= profile->events[i].offcore & profile->family->request_bits;
+	/* Its list has no prefetch into the L3, though the CPU makes them: those are its parent's.
+	 */
+	if (strcmp(profile->name, "granite-rapids") == 0)
+		used &= ~profile_event(profile, "l3_prefetch.any_miss")->offcore;
 	if (known && used & ~known)
 		fail_msg("%s uses request bits 0x%" PRIx64 ", which %s does not", profile->name,
 			 used & ~known, catalog_source_name(comparison->source));

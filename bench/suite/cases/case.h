@@ -31,7 +31,7 @@ struct forum_case {
 };
 
 /* For a variant that is judged as the audit would: they tell strays and prefetches from faults. */
-#define CONTROL_ROLES "all.any_miss prefetch.any_miss llc_references fill.l1_miss"
+#define CONTROL_ROLES "all.any_miss *prefetch.* llc_references l2_data.l2_miss fill.l1_miss"
 
 #define VARIANTS(table) .variants = (table), .variant_count = ARRAY_SIZE(table)
 

@@ -125,7 +125,8 @@ enum answer control_fails(struct inquiry *inquiry, const json_t *entry)
 		return ANSWER_YES;
 	for_each_claim (claim, &claims) {
 		judged |= claim->judged;
-		noisy |= standing_of(&claims, claim) == STANDING_NOISY;
+		noisy |= standing_of(&claims, claim) == STANDING_NOISY ||
+			 standing_of(&claims, claim) == STANDING_UNWITNESSED;
 		excused |= standing_of(&claims, claim) == STANDING_EXCUSED;
 	}
 	noisy |= is_restless(inquiry, &claims);

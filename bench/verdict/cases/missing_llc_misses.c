@@ -70,7 +70,7 @@ static void add_figures(const struct inquiry *inquiry, json_t *entry)
 	/* Where no event names a load's source, every load that missed has to stand in. */
 	double loads = isnan(local) ? per_line(entry, "load.any_miss") : local + or_zero(remote);
 
-	ledger_add(entry, inquiry->profile);
+	ledger_add(entry, inquiry->profile, inquiry->tolerance);
 	figure_set(entry, "llc_misses", misses);
 	figure_set(entry, "local_dram", local);
 	figure_set(entry, "remote_dram", remote);
