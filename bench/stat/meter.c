@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/stat/stay.h"
+
 #define TAKEN_REMEDY "stop the other user of the counters, or count fewer events"
 
 /* One count of the record: an event on one unit, or summed over several CPUs. */
@@ -27,7 +29,7 @@ struct meter {
 	struct line *lines;
 	size_t gauge_count, line_count;
 	struct counters sentinel; /* its `ops` are NULL unless perf follows a process */
-	struct counters stay;	  /* the same, unless it sees whether a process leaves its CPU */
+	struct stay stay;
 	struct uncore *uncore;
 	size_t first_uncore_line;
 	size_t counts_before; /* in the experiment, of earlier runs */
@@ -152,32 +154,19 @@ static int open_target(struct meter *meter, const struct topology_cpu *cpu, stru
 	return 0;
 }
 
-/*
- * An event that is bound to one CPU is enabled for longer than it runs if any of its tasks runs
- * elsewhere. Unlike a count of migrations, that needs no leave to count the kernel.
- */
+/* The registers' lines come first, if there are any. */
 static void open_stay(struct meter *meter)
 {
-	static const struct pmu_event clock = { "task-clock", .kind = EVENT_SOFTWARE,
-						.code = PERF_COUNT_SW_TASK_CLOCK };
-	const struct pmu_pass pass = { .slots = { { .event = &clock } }, .count = 1 };
 	struct lab *lab = meter->spec.lab;
-	struct counters *stay = &meter->stay;
-	struct error ignored; /* the program's affinity is watched instead */
 
-	if (meter->spec.pid == 0 || !lab->session || meter->line_count == 0 ||
-	    is_of_task(&meter->lines[0]) ||
-	    counters_attach_perf(stay, &lab->machine.perf, &lab->pmu, meter->spec.pid,
-				 (int)lab->reader->id, &ignored) < 0 ||
-	    stay->ops->program(stay->self, &pass, &ignored) == 0)
-		return;
-	stay->ops->close(stay->self);
-	stay->ops = NULL;
+	if (meter->spec.pid > 0 && meter->line_count > 0 && !is_of_task(&meter->lines[0]))
+		stay_open(&meter->stay, &lab->machine.perf, &lab->pmu, meter->spec.pid,
+			  lab->reader->id);
 }
 
 bool meter_sees_moves(const struct meter *meter)
 {
-	return meter->stay.ops != NULL;
+	return meter->stay.there.ops != NULL;
 }
 
 void meter_lose_pinned(struct meter *meter)
@@ -313,13 +302,12 @@ int meter_read(struct meter *meter, struct error *err)
 				     TAKEN_REMEDY);
 		}
 	}
-	if (!meter->stay.ops)
-		return 0;
-	if (meter->stay.ops->read(meter->stay.self, &reading, err) < 0)
-		return lose_all(meter);
-	if (reading.disturbance != DISTURBED_NOT)
+
+	int left = stay_was_left(&meter->stay, err);
+
+	if (left == 1)
 		meter_lose_pinned(meter);
-	return 0;
+	return left < 0 ? lose_all(meter) : 0;
 }
 
 static void consult_sentinel(struct meter *meter)
@@ -405,8 +393,7 @@ void meter_close(struct meter *meter)
 	uncore_close(meter->uncore);
 	if (meter->sentinel.ops)
 		meter->sentinel.ops->close(meter->sentinel.self);
-	if (meter->stay.ops)
-		meter->stay.ops->close(meter->stay.self);
+	stay_close(&meter->stay);
 	for (size_t i = 0; i < meter->gauge_count; i++)
 		meter->gauges[i].counters.ops->close(meter->gauges[i].counters.self);
 	free(meter->gauges);

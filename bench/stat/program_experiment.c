@@ -32,7 +32,7 @@ static int release(struct program *program, struct error *err)
 	return 0;
 }
 
-static int stay_open(void *self, struct error *err)
+static int leave_open(void *self, struct error *err)
 {
 	(void)self, (void)err;
 	return 0;
@@ -40,7 +40,7 @@ static int stay_open(void *self, struct error *err)
 
 static bool wait_until(struct program *program, double until)
 {
-	const struct gate gate = { stay_open, stay_open, NULL, false };
+	const struct gate gate = { leave_open, leave_open, NULL, false };
 	struct staged *staged = program->self;
 	struct trial_timing timing;
 	struct error ignored; /* staging has checked the holders' CPUs */

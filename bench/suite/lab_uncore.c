@@ -46,7 +46,7 @@ int lab_uncore_site(struct uncore_site *site, struct lab *lab, struct error *err
 	for (size_t i = 0; i < topology->cpu_count; i++) {
 		const struct topology_cpu *cpu = &topology->cpus[i];
 
-		cpus[i] = (struct uncore_cpu){ cpu->id, cpu->package, cpu->l3 };
+		cpus[i] = (struct uncore_cpu){ cpu->id, cpu->package, cpu->l3, cpu->die };
 	}
 	return 0;
 }

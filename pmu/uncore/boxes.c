@@ -19,7 +19,8 @@ struct box {
 static bool leads_domain(const struct uncore_site *site, const struct uncore_cpu *cpu, bool per_l3)
 {
 	for (const struct uncore_cpu *other = site->cpus; other < cpu; other++)
-		if (per_l3 ? other->l3 == cpu->l3 : other->socket == cpu->socket)
+		if (per_l3 ? other->l3 == cpu->l3
+			   : other->socket == cpu->socket && other->die == cpu->die)
 			return false;
 	return true;
 }

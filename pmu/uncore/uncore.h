@@ -25,6 +25,7 @@
 struct uncore_cpu {
 	unsigned id;
 	int socket, l3;
+	int die; /* equal within a socket, unless each of its dies has units of its own */
 };
 
 /* What the counters are reached through. Everything that it points to must outlive them. */

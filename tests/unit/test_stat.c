@@ -1,7 +1,15 @@
 /* What the command line cannot show of stat: hours of counting, and any mix of events. */
 #include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include "bench/machine/helper.h"
+#include "bench/stat/child.h"
 #include "bench/stat/stat.h"
+#include "bench/stat/stay.h"
 #include "msr/base/rng.h"
 #include "tests/unit/unit.h"
 
@@ -137,9 +145,110 @@ static void every_event_gets_one_run_beside_the_anchor(void **state)
 	}
 }
 
+/* In a grandchild, which reports on the pipe and ends once its parent has. */
+static _Noreturn void widen_affinity(const struct affinity *wide, int pipe_end)
+{
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	sched_setaffinity(0, sizeof(*wide), wide->sets);
+	close(pipe_end);
+	for (;;)
+		pause();
+}
+
+static void a_descendant_that_leaves_its_cpu_is_seen_without_perf(void **state)
+{
+	unsigned cpu = sched_getcpu();
+	struct affinity wide;
+	struct error why;
+	int ends[2];
+	char nothing;
+
+	(void)state;
+	sched_getaffinity(0, sizeof(wide), wide.sets);
+	if (CPU_COUNT_S(sizeof(wide), wide.sets) < 2 ||
+	    access("/proc/thread-self/children", R_OK) < 0)
+		skip();
+	assert_ok(pin_thread(cpu, &why));
+	assert_false(child_is_unpinned(getpid(), cpu));
+	assert_true(child_is_unpinned(getpid(), cpu + 1));
+	assert_ok(pipe(ends));
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		if (fork() == 0)
+			widen_affinity(&wide, ends[1]);
+		close(ends[1]);
+		for (;;)
+			pause();
+	}
+	close(ends[1]);
+
+	bool seen = read(ends[0], &nothing, 1) == 0 && child_is_unpinned(getpid(), cpu);
+
+	kill(child, SIGKILL);
+	waitpid(child, NULL, 0);
+	close(ends[0]);
+	sched_setaffinity(0, sizeof(wide), wide.sets);
+	assert_true(seen);
+}
+
+/* Reads all the while, and returns whether the script was ever said to have left. */
+static bool leaves(const char *script, unsigned here, unsigned there)
+{
+	struct pmu pmu = { .family = family_find("architectural") };
+	struct perf perf = perf_kernel(PERF_SYSFS);
+	struct stay stay = { .there.ops = NULL };
+	char number[16], go;
+	bool left = false;
+	int ends[2], status;
+
+	snprintf(number, sizeof(number), "%u", there);
+	assert_ok(pipe(ends));
+
+	pid_t child = fork();
+
+	if (child == 0) {
+		close(ends[1]);
+		if (read(ends[0], &go, 1) == 0 && pin_thread(here, &err) == 0)
+			execlp("sh", "sh", "-c", script, number, NULL);
+		_exit(1);
+	}
+	stay_open(&stay, &perf, &pmu, child, here);
+	close(ends[0]);
+	close(ends[1]);
+	for (bool ended = false; !ended; usleep(200)) {
+		ended = waitpid(child, &status, WNOHANG) == child;
+		left |= stay_was_left(&stay, &err) != 0;
+	}
+	if (!stay.there.ops)
+		skip();
+	stay_close(&stay);
+	assert_int_equal(status, 0);
+	return left;
+}
+
+static void perf_sees_a_short_absence_and_no_other(void **state)
+{
+	unsigned here = sched_getcpu(), there = 0;
+	struct affinity wide;
+
+	(void)state;
+	sched_getaffinity(0, sizeof(wide), wide.sets);
+	if (CPU_COUNT_S(sizeof(wide), wide.sets) < 2)
+		skip();
+	while (there == here || !CPU_ISSET_S(there, sizeof(wide), wide.sets))
+		there++;
+	assert_false(leaves("for i in $(seq 100); do : & (: & wait) & wait; done", here, there));
+	for (int i = 0; i < 10; i++)
+		assert_true(leaves("taskset -c $0 true; true", here, there));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(perf_sees_a_short_absence_and_no_other),
+		cmocka_unit_test(a_descendant_that_leaves_its_cpu_is_seen_without_perf),
 		cmocka_unit_test(a_long_run_survives_many_wraps),
 		cmocka_unit_test(so_does_an_interval_longer_than_a_wrap),
 		cmocka_unit_test(every_event_gets_one_run_beside_the_anchor),

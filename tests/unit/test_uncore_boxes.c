@@ -5,7 +5,9 @@
 
 #define SIGNATURE_GRANITE 0xa06d1
 
-static const struct uncore_cpu cpus[] = { { 0, 0, 0 }, { 1, 0, 1 }, { 2, 1, 2 }, { 3, 1, 2 } };
+static const struct uncore_cpu cpus[] = {
+	{ 0, 0, 0, 0 }, { 1, 0, 1, 1 }, { 2, 1, 2, 2 }, { 3, 1, 2, 2 }
+};
 static struct msr_session *session;
 static struct uncore *uncore;
 static struct error err;
@@ -74,6 +76,18 @@ static void each_l3_is_programmed_once(void **state)
 	assert_string_equal(uncore_at(uncore, 2)->scope, "shared-cache");
 	assert_null(uncore_at(uncore, 3));
 	assert_int_equal(bank_at(3, 0xc0010230)->value, 0);
+	finish();
+}
+
+static void each_die_has_boxes_of_its_own(void **state)
+{
+	(void)state;
+	for (unsigned cpu = 0; cpu < 4; cpu++)
+		bank_at(cpu, 0x702)->value = 1;
+	assert_ok(open_on(SIGNATURE_SKYLAKE, "skylake-sp", "home.reads_local", 4));
+	assert_string_equal(uncore_at(uncore, 1)->unit, "S0.cha0.cpu1");
+	assert_string_equal(uncore_at(uncore, 2)->unit, "S1.cha0");
+	assert_null(uncore_at(uncore, 3));
 	finish();
 }
 
@@ -258,6 +272,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		BANK_TEST(each_generation_programs_its_last_box),
 		BANK_TEST(each_l3_is_programmed_once),
+		BANK_TEST(each_die_has_boxes_of_its_own),
 		BANK_TEST(a_count_survives_a_wrap),
 		BANK_TEST(a_frozen_box_is_thawed_and_frozen_again),
 		BANK_TEST(a_box_in_use_on_any_socket_stops_every_write),

@@ -28,7 +28,9 @@ static struct {
 	const char *absent_pmu; /* socket 1 lacks it */
 } kernel;
 
-static const struct uncore_cpu cpus[] = { { 0, 0, 0 }, { 1, 0, 0 }, { 28, 1, 1 }, { 29, 1, 1 } };
+static const struct uncore_cpu cpus[] = {
+	{ 0, 0, 0, -1 }, { 1, 0, 0, -1 }, { 28, 1, 1, -1 }, { 29, 1, 1, -1 }
+};
 static struct uncore *uncore;
 static struct error err;
 

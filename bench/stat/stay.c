@@ -1,0 +1,51 @@
+/*
+ * A count of migrations would need leave to count the kernel, and one event's enabled time can miss
+ * a child that ends elsewhere. Two clocks have neither fault.
+ */
+#include "bench/stat/stay.h"
+
+/* They tick alike, but nothing promises that to the nanosecond. */
+#define SLACK 1e-4
+
+static int open_clock(struct counters *counters, const struct perf *perf, const struct pmu *pmu,
+		      pid_t pid, int cpu)
+{
+	static const struct pmu_event clock = { "task-clock", .kind = EVENT_SOFTWARE,
+						.code = PERF_COUNT_SW_TASK_CLOCK };
+	const struct pmu_pass pass = { .slots = { { .event = &clock } }, .count = 1 };
+	struct error ignored;
+
+	if (counters_attach_perf(counters, perf, pmu, pid, cpu, &ignored) < 0)
+		return -1;
+	return counters->ops->program(counters->self, &pass, &ignored);
+}
+
+void stay_open(struct stay *stay, const struct perf *perf, const struct pmu *pmu, pid_t pid,
+	       unsigned cpu)
+{
+	if (open_clock(&stay->anywhere, perf, pmu, pid, -1) < 0 ||
+	    open_clock(&stay->there, perf, pmu, pid, (int)cpu) < 0)
+		stay_close(stay);
+}
+
+int stay_was_left(const struct stay *stay, struct error *err)
+{
+	struct pmu_reading anywhere, there;
+
+	if (!stay->there.ops)
+		return 0;
+	/* In this order, the time between the reads cannot look like time away. */
+	if (stay->anywhere.ops->read(stay->anywhere.self, &anywhere, err) < 0 ||
+	    stay->there.ops->read(stay->there.self, &there, err) < 0)
+		return -1;
+	return there.values[0] < (1 - SLACK) * anywhere.values[0];
+}
+
+void stay_close(struct stay *stay)
+{
+	if (stay->anywhere.ops)
+		stay->anywhere.ops->close(stay->anywhere.self);
+	if (stay->there.ops)
+		stay->there.ops->close(stay->there.self);
+	*stay = (struct stay){ .there.ops = NULL };
+}
