@@ -24,7 +24,7 @@ void table_file_read(struct table_file *table, const char *path, size_t columns)
 		fail_msg("%s", err.cause);
 	for (unsigned number = 1; rest; number++) {
 		char *line = strsep(&rest, "\n");
-		struct table_row row = { .line = number };
+		struct text_row row = { .line = number };
 		size_t count = 0;
 
 		if (!*line || *line == '#')

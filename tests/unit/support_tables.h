@@ -6,14 +6,14 @@
 #define TABLE_COLUMNS 6
 #define TABLE_ROWS    256
 
-struct table_row {
+struct text_row {
 	const char *cells[TABLE_COLUMNS];
 	unsigned line;
 };
 
 struct table_file {
 	char *text;
-	struct table_row rows[TABLE_ROWS];
+	struct text_row rows[TABLE_ROWS];
 	size_t count;
 };
 

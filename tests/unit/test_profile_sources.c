@@ -33,7 +33,7 @@ enum {
 #define CPUS	    "tests/profiles/cpus.txt"
 #define DIFFERENCES "tests/profiles/differences.txt"
 
-static void check_chosen(const struct table_row *row, const struct cpu_id *id)
+static void check_chosen(const struct text_row *row, const struct cpu_id *id)
 {
 	struct profile *profile;
 	struct error err;
@@ -51,7 +51,7 @@ static void each_cpu_gets_its_profile(void **state)
 
 	(void)state;
 	table_file_read(&table, CPUS, CPU_COLUMNS);
-	for (const struct table_row *row = table.rows; row < table.rows + table.count; row++) {
+	for (const struct text_row *row = table.rows; row < table.rows + table.count; row++) {
 		struct cpu_id id = { .family = strtoul(row->cells[CPU_FAMILY], NULL, 16) };
 		uint64_t model, stepping;
 
@@ -101,7 +101,7 @@ static void every_mask_is_one_that_linux_accepts(void **state)
 		size_t rows = 0;
 
 		assert_string_equal(opened.profile->name, profile_name(i));
-		for (const struct table_row *row = table.rows; row < table.rows + table.count;
+		for (const struct text_row *row = table.rows; row < table.rows + table.count;
 		     row++) {
 			if (strcmp(row->cells[CPU_PROFILE], profile_name(i)) == 0) {
 				check_masks(opened.profile, row->cells[CPU_MASKS]);
@@ -319,7 +319,7 @@ static void compare_with(enum catalog_source source)
 		opened_free(&comparison.opened);
 	}
 	for (size_t i = 0; i < comparison.table.count; i++) {
-		const struct table_row *row = &comparison.table.rows[i];
+		const struct text_row *row = &comparison.table.rows[i];
 
 		if (comparison.applies[i] && !comparison.used[i] &&
 		    is_matched(catalog_source_name(source), row->cells[ROW_SOURCE])) {
