@@ -88,8 +88,10 @@ static void compare_all(const json_t *original, const json_t *changed)
 	struct digest digests[3];
 
 	for (size_t i = 0; i < ARRAY_SIZE(digests); i++)
-		assert_ok(digest_record(&digests[i], i ? changed : original, "name", names, &err));
-	assert_int_equal(compare_count_regressions(&digests[1], &digests[2], COMPARE_TOLERANCE), 0);
+		assert_ok(digest_record(&digests[i], i ? changed : original, "name", names, NULL,
+					&err));
+	assert_true(compare_gravest(&digests[1], &digests[2], COMPARE_TOLERANCE) <
+		    GRAVITY_REGRESSION);
 	compare_pair(result, &digests[0], &digests[1], COMPARE_TOLERANCE);
 	fleet_compare(result, digests, ARRAY_SIZE(digests), COMPARE_TOLERANCE);
 	render_all(result);
