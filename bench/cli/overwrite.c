@@ -91,9 +91,10 @@ static int check_event_files(const struct outputs *outputs, const char *director
 /* The program, where execvp() will find it, and those of its arguments that are files. */
 static int check_program(const struct outputs *outputs, char **words)
 {
-	const char *search = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+	const char *search = getenv("PATH");
 	char path[PATH_MAX];
 
+	search = search ? search : "/bin:/usr/bin";
 	for (char **word = words + !strchr(*words, '/'); *word; word++)
 		if (access(*word, F_OK) == 0 && check_input(outputs, *word) < 0)
 			return -1;
