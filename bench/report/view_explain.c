@@ -185,6 +185,10 @@ static void add_source(struct page *page, const json_t *record, const json_t *ex
 	else if (field_is(experiment, "maker", "amd"))
 		text_append(text, sizeof(text),
 			    " This looks like an AMD CPU; --profile NAME adds its meanings.");
+	else if (*field_text(experiment, "generation"))
+		text_append(text, sizeof(text), " %s shows that the CPU is %s.",
+			    field_text(experiment, "generation_clue"),
+			    field_text(experiment, "generation"));
 	else if (!*profile)
 		text_append(text, sizeof(text),
 			    " %s, so events are taken by their names; --profile NAME adds its "

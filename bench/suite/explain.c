@@ -179,6 +179,9 @@ static void add_entry(json_t *record, const struct input *input, const struct pa
 	set_machine_fact(record, experiment, "cpu", part->cpu.text);
 	set_machine_fact(record, experiment, "profile", profile ? profile->name : NULL);
 	json_object_set_new(experiment, "maker", value_text(makers[events->maker]));
+	json_object_set_new(experiment, "generation", value_text(events->generation));
+	json_object_set_new(experiment, "generation_clue",
+			    value_text(events->generation ? events->clue : NULL));
 	json_object_set_new(experiment, "placement", value_text(input->request->placement));
 	json_object_set_new(experiment, "seconds", seconds > 0 ? json_real(seconds) : json_null());
 	json_object_set_new(experiment, "unread_lines", json_integer((json_int_t)unread));

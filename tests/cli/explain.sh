@@ -19,7 +19,7 @@ never_says 'Depends on the CPU'
 reads 0 perf-aliases.txt
 finds known different-populations '5.00 times'
 json '.experiments[0].metrics | .llc_read_miss_ratio.value == 0.4 and .remote_share.value == 0.25'
-reads 0 perf-aliases.txt --profile zen3
+reads 3 perf-aliases.txt --profile zen3
 json '.experiments[0].totals | .["l2.misses"] == 150000000 and (has("llc_misses") | not)'
 typed 3 '9000 cache-misses\n500 ls_dmnd_fills_from_sys.mem_io_local'
 totals '{"l2.misses": 9000, "fill.local_dram": 500}'
@@ -37,7 +37,8 @@ reads 0 typed-forwards.csv --profile westmere-ep
 totals '{"read.local_dram+remote_fwd": 1040120, "read.remote_dram": 310}'
 finds known merged-sources 'cannot tell them apart'
 reads 0 typed-forwards.csv --profile nehalem
-json 'all(.findings[]; .cause != "merged-sources")'
+totals '{"read.remote_fwd": 1040000, "read.local_dram": 120, "read.remote_dram": 310}'
+json '.findings != [] and all(.findings[]; .cause != "merged-sources")'
 
 # Missing is never zero.
 reads 0 perf-fill-buffer.txt
@@ -162,7 +163,7 @@ typed 3 '900,100 cache-references\n890,100 cache-misses\n900,000 L1-dcache-loads
 json '.experiments[0] | .maker == null and .totals.llc_misses == 890100'
 for clue in 'Model name: AMD Ryzen 5 0000X' '7,000 all_dc_accesses'; do
 	typed 3 "$clue\n9,000 cache-misses"
-	totals '{"l2.misses": 9000}'
+	json '.experiments[0].totals["l2.misses"] == 9000'
 	suggests 'pmuaudit run'
 done
 

@@ -21,7 +21,7 @@ for tail in '(40.00%) <-- odd' '(40.00%) // (+12%)' '( +- 1.20% ) [40.00%]' '\n 
 done
 for tail in '(150%)' '(-5.00%)' '<- this one'; do
 	typed 3 "9,000 cache-references\n4,000 cache-misses $tail"
-	json '.notes == [] and .experiments[0].totals.llc_misses == 4000 and all(.experiments[0].counts[]; has("running") | not)'
+	json '.notes == [] and .experiments[0].totals.llc_misses == 4000 and [.experiments[0].counts[].running] == [null, null]'
 done
 
 typed 3 " Performance counter stats for 'a':\n 700 raw 0x412e # 0.1 M/sec\n 900 raw 0x4f2e # 0.2 M/sec"

@@ -20,7 +20,7 @@ reads 0 perf-mem.txt
 totals '{"load.any": 900, "load.local_dram": 100, "load.remote_dram": 50, "load.remote_hitm": 30,
 	"load.llc_hit": 120, "load.fb_hit": 200, "load.l1_hit": 400, "stores": 400}'
 typed 3 "# Samples: 13K of event 'ibs_op//'\n# Samples  Memory access\n900  N/A\n70  L1 hit\n5  Remote node, same socket RAM hit"
-json '.experiments[0].totals | .["load.remote_dram"] == 5 and (has("load.any") | not)'
+totals '{"load.l1_hit": 70, "load.remote_dram": 5}'
 typed 0 "$(cat $fixtures/perf-mem.txt{,})"
 entries load.l1_hit '[["run 1", 400], ["run 2", 400]]'
 refuses 'perf mem report --stdio' explain < <(printf '# Overhead  Memory access\n 60.00%%  L1 hit\n')
@@ -65,7 +65,9 @@ typed 3 "$(jq -Sc . $fixtures/papi-regions.json{,})"
 json '[.experiments[] | select(.part == "total") | .totals.llc_misses] == [6400, 6400]'
 typed 3 '{"cpu in mhz": "2000", "threads": [{"id": "7", "regions": [{"a": {"region_count": "2", "PAPI_L3_TCM": "90"}}]}]}'
 totals '{"llc_misses": 90}'
-refuses 'whole of the JSON' explain < <(head -n 12 $fixtures/papi-regions.json)
+refuses 'whole of the JSON' explain < <(head -n 30 $fixtures/papi-regions.json)
+typed 3 "$(jq -c '.threads = {"0": {regions: [range(3000) | {key: tostring, value: {name: "step", PAPI_L3_TCM: "2"}}] | from_entries}}' $fixtures/papi-regions.json)"
+entries llc_misses '[["", 6000]]'
 for text in '[PAPI_L2_ICM ][PAPI_L2_DCM ][PAPI_L2_TCM ]\n 1000 8000 9000' \
 	'PAPI_L2_ICM PAPI_L2_DCM PAPI_L2_TCM\n1000 8000 9000' \
 	'| PAPI_L2_ICM | PAPI_L2_DCM | PAPI_L2_TCM |\n|---|---|---|\n| 1,000 | 8,000 | 9,000 |' \

@@ -143,6 +143,10 @@ static void describe(json_t *count, const struct row *row, const struct imported
 	set_text(count, "rings", rings[event->name.rings]);
 	set_text(count, "aside", event->aside);
 	set_text(count, "assumed", event->meaning.depends);
+	set_text(count, "other_role", event->meaning.other_role);
+	set_text(count, "other_cpus", event->meaning.other_cpus);
+	if (event->meaning.prefetches)
+		json_object_set_new(count, "prefetches", json_true());
 	if (*row->percent_of && !row->status && row->readings == 1) {
 		json_object_set_new(count, "printed_percent", json_real(row->percent));
 		set_text(count, "printed_of", row->percent_of);

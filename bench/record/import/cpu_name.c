@@ -8,8 +8,8 @@
 static struct span announced(const char *line)
 {
 	static const char *const labels[] = {
-		"CPU name", "CPU type",	   "CPU model", "Model name",
-		"Name",	    "Using CPUID", "CPU",	"Architecture",
+		"CPU name",    "CPU type", "CPU model",	   "Model name", "Name",
+		"Using CPUID", "CPU",	   "Architecture", "Detected",
 	};
 	struct span text = span_of(line + strspn(line, "#\" \t"));
 

@@ -132,7 +132,8 @@ static double scaled(struct groups *groups, int exponent)
 	double power = 1;
 
 	/* perf's JSON gives every count six decimals. */
-	for (; exponent < 0 && groups->digit_count && groups->digits[groups->digit_count - 1] == '0';
+	for (;
+	     exponent < 0 && groups->digit_count && groups->digits[groups->digit_count - 1] == '0';
 	     exponent++)
 		groups->digit_count--;
 	for (size_t i = 0; i < MIN(groups->digit_count, WORD_DIGITS); i++)

@@ -83,9 +83,13 @@ static void add_thread(struct parts *parts, const char *id, const json_t *thread
 			add_region(parts, key, place, region);
 	json_object_foreach (regions, key, region) {
 		const char *name = json_string_value(json_object_get(region, "name"));
+		bool looped = name && json_object_size(regions) > PART_LIMIT;
 
 		snprintf(label, sizeof(label), "%.64s #%.16s", name ? name : "", key);
-		add_region(parts, label, place, region);
+		/* The passes of a long loop add up under its name, and have no one length. */
+		if (looped)
+			json_object_del(region, "real_time_nsec");
+		add_region(parts, looped ? name : label, place, region);
 	}
 }
 
@@ -93,7 +97,7 @@ static void add_document(struct parts *parts, const json_t *document)
 {
 	json_t *threads = json_object_get(document, "threads"), *thread;
 	const char *cpu = json_string_value(json_object_get(document, "cpu_info")), *key;
-	char text[2 * LABEL_SIZE];
+	char text[24];
 	size_t i;
 
 	if (!json_object_get(document, "papi_version") &&
@@ -101,8 +105,8 @@ static void add_document(struct parts *parts, const json_t *document)
 		return;
 	parts->signed_by_tool = true;
 	parts_next_run(parts);
-	snprintf(text, sizeof(text), "CPU name: %s", cpu ? cpu : "");
-	cpu_name_read(parts->cpu, text);
+	if (cpu)
+		cpu_name_offer(parts->cpu, cpu);
 	json_object_foreach (threads, key, thread)
 		add_thread(parts, key, thread);
 	json_array_foreach (threads, i, thread) {

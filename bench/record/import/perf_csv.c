@@ -152,15 +152,17 @@ static bool take_times(struct fields *fields, struct reading *reading)
 	reading->running = MAX(number_as_fraction(&running), 0.001);
 	reading->enabled = nanoseconds.value / 1e7 / reading->running;
 
-	struct span metric = take_decimal(fields);
+	if (!reading->in_interval) {
+		struct span metric = take_decimal(fields);
 
-	perf_keep_percent(reading, metric, peek(fields, 0));
+		perf_keep_percent(reading, metric, peek(fields, 0));
+	}
 	return true;
 }
 
 static bool read_fields(struct span line, char separator, struct reading *reading, double *stamp)
 {
-	struct fields fields = { .count = 0 };
+	struct fields fields;
 
 	*reading = (struct reading){ 0 };
 	split(&fields, line, separator);

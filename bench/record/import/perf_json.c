@@ -99,7 +99,9 @@ static bool end_object(struct perf_json *perf, struct parts *parts, const char *
 		reading->event = kept(&object->event);
 		reading->place = kept(&object->place);
 		reading->measure = kept(&object->measure);
-		perf_keep_percent(reading, kept(&object->metric), kept(&object->metric_unit));
+		if (object->metric.length)
+			perf_keep_percent(reading, kept(&object->metric),
+					  kept(&object->metric_unit));
 		reading->enabled =
 			reading->running ? object->nanoseconds / 1e7 / reading->running : 0;
 		reading->vouched = parts->signed_by_tool = true;

@@ -55,8 +55,9 @@ struct perf_mem {
 	size_t leading;	      /* columns before "Memory access"; 0 outside a table */
 	size_t sample_column; /* among those */
 	bool has_snoop, of_stores;
-	bool announced; /* the table's event has been named */
-	bool seen[2];	/* a table of loads, and one of stores, in this run */
+	bool of_all_ops; /* AMD's IBS samples instructions of every kind */
+	bool announced;	 /* the table's event has been named */
+	bool seen[2];	 /* a table of loads, and one of stores, in this run */
 	struct reading total;
 };
 
@@ -115,8 +116,8 @@ static void read_event(struct perf_mem *mem, struct span rest)
 	mem->announced = true;
 	mem->leading = 0;
 	mem->of_stores = span_has(rest, "store");
+	mem->of_all_ops = span_has(rest, "ibs_op");
 	span_word(&rest);
-	/* AMD's IBS samples instructions of every kind. */
 	if (!number_read(span_word(&rest), &mem->total.number) || !span_has(rest, "load"))
 		mem->total.number.value = 0;
 }
@@ -182,6 +183,8 @@ static enum line_kind read_mem(void *state, struct parts *parts, const char *lin
 
 	if (!counted || !source)
 		return LINE_BROKEN;
+	if (mem->of_all_ops && span_is(level, "N/A"))
+		source = "Other Operations";
 	add_samples(parts, reading, mem->of_stores ? "Store Operations" : source, line);
 	return LINE_READ;
 }

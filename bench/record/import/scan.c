@@ -116,20 +116,26 @@ static void read_cpu(struct attempts *attempts, const char *line)
 	cpu_name_read(attempts->cpu, line);
 }
 
-/* Returns whether the input is worth reading on. */
-static bool offer_line(struct attempts *attempts, const char *line, size_t number)
+static void read_clues(struct attempts *attempts, const char *line, size_t number)
 {
-	int count_like = -1; /* not yet asked */
-	bool decided = false;
-
-	if (!*line)
-		return true;
-	attempts->has_text = true;
 	attempts->is_record |= is_record_line(line) || (number <= BANNER_LINES && is_banner(line));
 	read_cpu(attempts, line);
 	if (!attempts->first->parts.known_readings)
 		attempts->lookalike = lookalike_of(line, attempts->lookalike);
+}
+
+/* Returns whether the input is worth reading on. */
+static bool offer_line(struct attempts *attempts, const char *line, size_t number)
+{
+	int count_like = -1; /* not yet asked */
+	bool decided = false, counted = false;
+
+	if (!*line)
+		return true;
+	attempts->has_text = true;
 	for (struct attempt *each = attempts->first; each < attempts->end; each++) {
+		size_t readings = each->parts.readings;
+
 		each->parts.line = number;
 
 		enum line_kind kind = each->reader->read(each->state, &each->parts, line);
@@ -138,8 +144,12 @@ static bool offer_line(struct attempts *attempts, const char *line, size_t numbe
 			count_like = line_looks_like_count(span_of(line));
 		if (kind == LINE_BROKEN || (kind == LINE_FOREIGN && count_like))
 			parts_unread(&each->parts, line);
+		counted = each->parts.readings > readings;
 		decided |= each->parts.known_readings >= DECISIVE_COUNTS;
 	}
+	/* The counts of a long input need no second look. */
+	if (!decided || !counted)
+		read_clues(attempts, line, number);
 	if (decided) {
 		attempts->first = best(attempts);
 		attempts->end = attempts->first + 1;
@@ -305,6 +315,7 @@ int scan_input(struct scan *scan, FILE *file, const char *label, const struct re
 	if (status < 0)
 		return -1;
 	if (attempts.is_record ||
+	    (!only && !is_signed(parts) && attempts.lookalike && attempts.lookalike->untyped) ||
 	    (!parts->known_readings && !is_signed(parts) && !(only && parts->row_count)))
 		return refuse(&attempts, parts, only, label, err);
 	for (size_t i = 0; i < parts->count && !attempts.several_cpus; i++)

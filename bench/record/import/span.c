@@ -2,19 +2,6 @@
 
 #include <strings.h>
 
-bool span_starts(struct span span, const char *prefix)
-{
-	/* Most comparisons end at the first character, so that is tried without a call. */
-	if (!span.length || ((*span.at ^ *prefix) & ~0x20))
-		return !*prefix;
-	return span.length >= strlen(prefix) && strncasecmp(span.at, prefix, strlen(prefix)) == 0;
-}
-
-bool span_is(struct span span, const char *text)
-{
-	return span_starts(span, text) && span.length == strlen(text);
-}
-
 bool span_ends(struct span span, const char *suffix)
 {
 	size_t length = strlen(suffix);

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
+#include <strings.h>
 
 struct span {
 	const char *at;
@@ -48,9 +49,19 @@ static inline char span_first(struct span span)
 	return span.length ? *span.at : '\0';
 }
 
-/* Comparisons ignore letter case. */
-bool span_is(struct span span, const char *text);
-bool span_starts(struct span span, const char *prefix);
+/* Comparisons ignore letter case. These two are inline, since every line meets dozens of them. */
+static inline bool span_starts(struct span span, const char *prefix)
+{
+	if (!span.length || ((*span.at ^ *prefix) & ~0x20))
+		return !*prefix;
+	return span.length >= strlen(prefix) && strncasecmp(span.at, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool span_is(struct span span, const char *text)
+{
+	return span_starts(span, text) && span.length == strlen(text);
+}
+
 bool span_ends(struct span span, const char *suffix);
 bool span_has(struct span span, const char *part);
 
