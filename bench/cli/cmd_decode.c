@@ -1,14 +1,13 @@
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/cli/lab_args.h"
 #include "bench/cli/output.h"
 #include "bench/cli/profile_args.h"
-#include "bench/record/record.h"
 #include "bench/report/catalog.h"
+#include "msr/base/memory.h"
 #include "msr/base/text.h"
-
-#define MOST_PROFILES 32
 
 static const struct option_spec options[] = {
 	{ "evtsel", 0, NULL, "VALUE is a PERFEVTSEL (AMD: PERF_CTL), not an offcore mask" },
@@ -35,75 +34,33 @@ static int parse_value(const char *text, uint64_t *value, struct error *err)
 	return error_remedy(err, "write it in hexadecimal with its prefix, as in %s", hex);
 }
 
-/* The event that the value amounts to, as a catalog would list it. */
-static struct pmu_event event_of(const struct pmu_family *family, uint64_t value, bool select)
-{
-	struct pmu_event event = { .kind = EVENT_CORE };
-
-	if (select)
-		event_from_select(&event, family, value);
-	else
-		event = (struct pmu_event){ .kind = EVENT_OFFCORE, .offcore = value };
-	return event;
-}
-
-static int add_names(json_t *reading, const struct args *args, const struct profile *profile,
-		     const struct pmu_event *event, struct error *err)
-{
-	struct catalog_cursor cursor = { .scope = SCOPE_CORE };
-	struct catalog_entry entry;
-	struct catalog *catalog;
-	int status = catalog_from_args(&catalog, args, profile, err);
-
-	while (status >= 0 && (status = catalog_next(catalog, &cursor, &entry, err)) > 0)
-		if (!entry.deprecated && !entry_obstacle(&entry) &&
-		    event_same_encoding(&entry.event, event))
-			json_array_append_new(json_object_get(reading, "events"),
-					      event_to_json(&entry, profile));
-	catalog_close(catalog);
-	return status;
-}
-
-static int add_reading(json_t *readings, const struct args *args, const char *name, uint64_t value,
+static int add_reading(struct decoding *decoding, const struct args *args, const char *name,
 		       struct error *err)
 {
-	bool select = args_has(args, "evtsel");
-	struct profile *profile;
-	int status;
-
-	if (json_array_size(readings) == MOST_PROFILES)
+	if (decoding->count == MOST_READINGS)
 		return error_set(err, ERROR_USAGE, "name fewer", "more than %d profiles",
-				 MOST_PROFILES);
-	if (profile_named_or_own(&profile, name, err) < 0)
-		return -1;
-	if (select || profile->family->offcore_count) {
-		struct pmu_event event = event_of(profile->family, value, select);
-		json_t *reading = (select ? select_to_json : offcore_to_json)(profile, value);
+				 MOST_READINGS);
 
-		status = add_names(reading, args, profile, &event, err);
-		json_array_append_new(readings, reading);
-	} else {
-		status = error_set(err, ERROR_USAGE, "name another --profile, or add --evtsel",
-				   "profile %s has no OFFCORE_RSP register", profile->name);
-	}
-	profile_free(profile);
-	return status;
+	struct decoded *reading = &decoding->readings[decoding->count++];
+
+	if (profile_named_or_own(&reading->profile, name, err) < 0)
+		return -1;
+	return catalog_from_args(&reading->catalog, args, reading->profile, err);
 }
 
-static int add_readings(json_t *readings, const struct args *args, uint64_t value,
-			struct error *err)
+static int add_readings(struct decoding *decoding, const struct args *args, struct error *err)
 {
 	const char *list;
 
 	if (!args_has(args, "profile"))
-		return add_reading(readings, args, NULL, value, err);
+		return add_reading(decoding, args, NULL, err);
 	for (size_t i = 0; (list = args_nth(args, "profile", i)); i++) {
 		do {
 			char name[PATH_MAX];
 
 			list += strspn(list, " ");
 			snprintf(name, sizeof(name), "%.*s", (int)strcspn(list, ","), list);
-			if (add_reading(readings, args, name, value, err) < 0)
+			if (add_reading(decoding, args, name, err) < 0)
 				return -1;
 			list += strcspn(list, ",");
 		} while (*list++ == ',');
@@ -111,34 +68,86 @@ static int add_readings(json_t *readings, const struct args *args, uint64_t valu
 	return 0;
 }
 
+static bool is_number(const char *text)
+{
+	return strchr("0123456789-", *text) || !text[strspn(text, "0123456789abcdefABCDEF")];
+}
+
+/* An event stands for its mask, or else its select, on the first CPU. */
+static int resolve_value(struct decoding *decoding, const char *name, struct error *err)
+{
+	const struct decoded *first = &decoding->readings[0];
+	struct pmu_event event;
+
+	if (catalog_resolve(first->catalog, name, &event, err) < 0)
+		return -1;
+	if (event.kind == EVENT_SOFTWARE)
+		return error_set(err, ERROR_USAGE, "name an event of the CPU",
+				 "%s is counted by the kernel, with no register", name);
+	decoding->select |= event.kind != EVENT_OFFCORE;
+	decoding->value =
+		decoding->select ? family_select(first->profile->family, &event, 0) : event.offcore;
+	return 0;
+}
+
+static int find_names(const struct decoding *decoding, struct decoded *reading, struct error *err)
+{
+	struct pmu_event event = { .kind = EVENT_CORE };
+	struct catalog_cursor cursor = { .scope = SCOPE_CORE };
+	struct catalog_entry entry;
+	int status;
+
+	if (decoding->select)
+		event_from_select(&event, reading->profile->family, decoding->value);
+	else if (reading->profile->family->offcore_count)
+		event = (struct pmu_event){ .kind = EVENT_OFFCORE, .offcore = decoding->value };
+	else
+		return error_set(err, ERROR_USAGE, "name another --profile, or add --evtsel",
+				 "profile %s has no OFFCORE_RSP register", reading->profile->name);
+	while ((status = catalog_next(reading->catalog, &cursor, &entry, err)) > 0) {
+		if (entry.deprecated || entry_obstacle(&entry) ||
+		    !event_same_encoding(&entry.event, &event))
+			continue;
+		reading->events = must_grow(reading->events, reading->count, sizeof(entry));
+		reading->events[reading->count++] = entry;
+	}
+	return status;
+}
+
+static int decode(struct decoding *decoding, const struct args *args, struct error *err)
+{
+	const char *text = args->operands[0];
+
+	if ((is_number(text) && parse_value(text, &decoding->value, err) < 0) ||
+	    add_readings(decoding, args, err) < 0 ||
+	    (!is_number(text) && resolve_value(decoding, text, err) < 0))
+		return -1;
+	for (size_t i = 0; i < decoding->count; i++)
+		if (find_names(decoding, &decoding->readings[i], err) < 0)
+			return -1;
+	return 0;
+}
+
 static int run(const struct args *args)
 {
-	struct output output;
+	struct decoding decoding = { .select = args_has(args, "evtsel") };
 	struct error err;
-	uint64_t value = 0;
 
 	if (args->operand_count != 1) {
 		cli_say("decode takes one value; try 'pmuaudit decode 0x1001 --profile nehalem'");
 		return EXIT_USAGE;
 	}
-	if (output_prepare_plain(&output, args, &err) < 0 ||
-	    parse_value(args->operands[0], &value, &err) < 0)
-		return cli_fail(&err);
 
-	json_t *document = json_pack("{ss so s[]}", "register",
-				     args_has(args, "evtsel") ? "PERFEVTSEL" : "OFFCORE_RSP",
-				     "value", value_hex(value), "profiles");
-	struct page *page = page_new();
-	int code;
+	int code =
+		decode(&decoding, args, &err) < 0
+			? cli_fail(&err)
+			: output_listing(args, decoding_json(&decoding), decoding_page(&decoding));
 
-	if (add_readings(json_object_get(document, "profiles"), args, value, &err) < 0) {
-		code = cli_fail(&err);
-	} else {
-		page_add_decoding(page, document);
-		code = output_plain(&output, document, page);
+	for (size_t i = 0; i < decoding.count; i++) {
+		free(decoding.readings[i].events);
+		catalog_close(decoding.readings[i].catalog);
+		profile_free(decoding.readings[i].profile);
 	}
-	page_free(page);
-	json_decref(document);
 	return code;
 }
 
@@ -146,9 +155,10 @@ const struct command command_decode = {
 	.name = "decode",
 	.rank = 35,
 	.summary = "spell out an OFFCORE_RSP or PERFEVTSEL value",
-	.operands = "VALUE",
+	.operands = "VALUE|EVENT",
 	.description = "Shows what each bit of a hexadecimal register value means on a CPU, which "
-		       "events have that encoding, and why it might count nothing. It needs no "
+		       "events have that encoding, and why it might count nothing. An event's "
+		       "name stands for its value on the first CPU. It needs no "
 		       "privilege and no PMU, and exits 0 even if it warns.",
 	.options = { options, catalog_option_specs, plain_output_options },
 	.examples = { "pmuaudit decode 0x1001 --profile nehalem,westmere,westmere-ep",

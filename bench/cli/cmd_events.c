@@ -1,12 +1,14 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench/cli/lab_args.h"
 #include "bench/cli/output.h"
 #include "bench/cli/profile_args.h"
-#include "bench/record/record.h"
 #include "bench/report/catalog.h"
+#include "msr/base/memory.h"
 #include "msr/base/text.h"
 #include "pmu/catalog/counterpart.h"
+#include "pmu/catalog/search.h"
 
 static const struct option_spec options[] = {
 	{ "profile", 0, "NAME|FILE", "the CPU to look at, instead of this one" },
@@ -25,46 +27,45 @@ struct query {
 	const struct profile *profile;
 	struct catalog *catalog;
 	bool scopes[SCOPE_COUNT];
-	json_t *document, *events;
-	struct page *page;
+	struct search_word *words; /* one for each operand */
+	struct event_listing listing;
+	char description[2048];
 	struct error *err;
 };
 
-static bool matches(const struct query *query, const struct catalog_entry *entry)
+static void PRINTF_LIKE(2, 3) add_note(struct query *query, const char *format, ...)
 {
-	for (char **word = query->args->operands; *word; word++)
-		if (!entry_name_matches(entry, *word) &&
-		    !(entry->description && strcasestr(entry->description, *word)))
-			return false;
-	return true;
+	struct event_listing *listing = &query->listing;
+	va_list args;
+
+	listing->notes = must_grow(listing->notes, listing->note_count, sizeof(*listing->notes));
+	va_start(args, format);
+	listing->notes[listing->note_count++] = must_format(format, args);
+	va_end(args);
 }
 
-/* Adds to `object` each later source's encoding of the event, where that differs. */
-static int add_compared(struct query *query, const struct catalog_entry *entry, json_t *object)
+/* With `compare`, it gets each later source's encoding of the event, where that differs. */
+static int add_event(struct query *query, const struct catalog_entry *entry, bool compare)
 {
-	for (enum catalog_source source = entry->source + 1; source < CATALOG_SOURCES; source++) {
-		struct catalog_entry other;
-		int found = catalog_counterpart(query->catalog, entry, source, &other, query->err);
+	struct event_listing *listing = &query->listing;
+	struct listed_event listed = { .entry = *entry };
+
+	for (enum catalog_source source = entry->source + 1; compare && source < CATALOG_SOURCES;
+	     source++) {
+		struct catalog_entry *other = &listed.conflicts[listed.conflict_count];
+		int found = catalog_counterpart(query->catalog, entry, source, other, query->err);
 
 		if (found < 0)
 			return -1;
 		/* The numbers of an event on a fixed counter are only a convention. */
-		if (found && !entry->fixed && !other.fixed && !entry_same_encoding(entry, &other))
-			event_add_conflict(object, entry, &other);
+		listed.conflict_count += found && !entry->fixed && !other->fixed &&
+					 !entry_same_encoding(entry, other);
 	}
+	if (listing->kind == LISTING_CONFLICTS && !listed.conflict_count)
+		return 0;
+	listing->events = must_grow(listing->events, listing->count, sizeof(listed));
+	listing->events[listing->count++] = listed;
 	return 0;
-}
-
-static int add_listed(struct query *query, const struct catalog_entry *entry)
-{
-	bool conflicts = args_has(query->args, "conflicts");
-	json_t *object = event_to_json(entry, query->profile);
-	int status = conflicts ? add_compared(query, entry, object) : 0;
-
-	if (!conflicts || json_object_get(object, "conflicts"))
-		json_array_append(query->events, object);
-	json_decref(object);
-	return status;
 }
 
 /* Thousands of uncore events would bury the rest, so they wait for a pattern or --uncore. */
@@ -74,19 +75,26 @@ static bool is_own_only(const struct args *args, enum event_scope scope)
 	       (scope == SCOPE_UNCORE && !args->operand_count && !args_has(args, "uncore"));
 }
 
+static bool matches(const struct query *query, const struct catalog_entry *entry)
+{
+	for (size_t i = 0; i < query->args->operand_count; i++)
+		if (!search_matches(&query->words[i], entry))
+			return false;
+	return *entry->event.role || !args_has(query->args, "roles");
+}
+
 /* Returns how many events match, or -1. */
 static int add_matches(struct query *query, enum event_scope scope)
 {
 	struct catalog_cursor cursor = { .scope = scope,
 					 .own_only = is_own_only(query->args, scope) };
-	bool roles = args_has(query->args, "roles");
 	struct catalog_entry entry;
 	int status, count = 0;
 
 	while ((status = catalog_next(query->catalog, &cursor, &entry, query->err)) > 0) {
-		if (!matches(query, &entry) || (roles && !*entry.event.role))
+		if (!matches(query, &entry))
 			continue;
-		if (add_listed(query, &entry) < 0)
+		if (add_event(query, &entry, query->listing.kind == LISTING_CONFLICTS) < 0)
 			return -1;
 		count++;
 	}
@@ -96,21 +104,19 @@ static int add_matches(struct query *query, enum event_scope scope)
 static void note_borrowed_table(struct query *query)
 {
 	if (libpfm_is_borrowed(query->profile))
-		record_add_note(query->document,
-				"this libpfm4 has no table for %s, so its events are those of %s "
-				"and some may not hold here",
-				query->profile->name, libpfm_core_pmu(query->profile));
+		add_note(query,
+			 "this libpfm4 has no table for %s, so its events are those of %s and some "
+			 "may not hold here",
+			 query->profile->name, libpfm_core_pmu(query->profile));
 }
 
 /* Says which files and tables were read, and what more there could be. */
 static int add_sources(struct query *query)
 {
-	json_t *sources = json_object();
+	struct event_listing *listing = &query->listing;
 
-	json_object_set_new(query->document, "sources", sources);
+	listing->has_sources = true;
 	for (enum catalog_source source = FROM_INTEL; source < CATALOG_SOURCES; source++) {
-		char origins[512] = "";
-
 		for (enum event_scope scope = 0; scope < SCOPE_COUNT; scope++) {
 			if (!query->scopes[scope] || is_own_only(query->args, scope))
 				continue;
@@ -121,29 +127,50 @@ static int add_sources(struct query *query)
 			if (!shelf)
 				return -1;
 			if (shelf->count)
-				text_join(origins, sizeof(origins), ", ", shelf->origin);
+				text_join(listing->sources[source], sizeof(*listing->sources), ", ",
+					  shelf->origin);
 		}
-		json_object_set_new(sources, catalog_source_name(source),
-				    value_text(*origins ? origins : NULL));
 	}
-	if (query->profile->family->vendor == VENDOR_INTEL && !*field_text(sources, "intel"))
-		record_add_note(query->document, "%s",
-				catalog_event_dir(query->catalog)
-					? "mapfile.csv names no such list for this CPU"
-					: "--event-dir adds Intel's own lists, from a checkout of "
-					  "intel/perfmon");
+	if (query->profile->family->vendor == VENDOR_INTEL && !*listing->sources[FROM_INTEL])
+		add_note(query, "%s",
+			 catalog_event_dir(query->catalog)
+				 ? "mapfile.csv names no such list for this CPU"
+				 : "--event-dir adds Intel's own lists, from a checkout of "
+				   "intel/perfmon");
 	if (query->scopes[SCOPE_UNCORE] && is_own_only(query->args, SCOPE_UNCORE))
-		record_add_note(query->document,
-				"a pattern or --uncore adds the other uncore events");
+		add_note(query, "a pattern or --uncore adds the other uncore events");
 	note_borrowed_table(query);
 	return 0;
 }
 
-static int show_list(struct query *query)
+static void add_bits(struct query *query, const struct search_word *word)
 {
-	const struct args *args = query->args;
+	query->listing.bits |= word->bits;
+	for (uint64_t left = word->bits; left; left &= left - 1) {
+		unsigned number = __builtin_ctzll(left);
+		const struct offcore_bit *bit = &query->profile->bits[number];
+		char sources[256];
+
+		if (*word->named_on[number])
+			add_note(query, "%s names bit %u on %s. On %s that bit is %s%s%s.",
+				 word->text, number, word->named_on[number], query->profile->name,
+				 bit->name ? bit->name : "undocumented",
+				 bit->sources ? ", and counts lines from " : "",
+				 sources_words(bit->sources, sources, sizeof(sources)));
+	}
+}
+
+/* Returns how many events match, or -1. */
+static int search(struct query *query)
+{
 	int matched = 0;
 
+	query->listing.kind =
+		args_has(query->args, "conflicts") ? LISTING_CONFLICTS : LISTING_SEARCH;
+	for (size_t i = 0; i < query->args->operand_count; i++)
+		if (search_prepare(&query->words[i], query->args->operands[i], query->profile,
+				   query->err) < 0)
+			return -1;
 	for (enum event_scope scope = 0; scope < SCOPE_COUNT; scope++) {
 		int count = query->scopes[scope] ? add_matches(query, scope) : 0;
 
@@ -151,69 +178,64 @@ static int show_list(struct query *query)
 			return -1;
 		matched += count;
 	}
-	if (matched == 0 && args->operand_count == 1 && !args_has(args, "roles"))
+	return matched;
+}
+
+static int finish_search(struct query *query, int matched)
+{
+	const struct args *args = query->args;
+
+	for (size_t i = 0; query->scopes[SCOPE_CORE] && i < args->operand_count; i++)
+		add_bits(query, &query->words[i]);
+	if (matched || !args->operand_count || (args->operand_count == 1 && query->listing.bits))
+		return args_has(args, "roles") ? 0 : add_sources(query);
+	if (args->operand_count == 1 && !args_has(args, "roles"))
 		return catalog_unknown(query->catalog, args->operands[0],
 				       query->scopes[SCOPE_UNCORE], query->err);
-	if (matched == 0 && args->operand_count)
-		return error_set(query->err, ERROR_USAGE, "try fewer words, or leave out --roles",
-				 "no event of %s matches", query->profile->name);
-	if (!args_has(args, "roles") && add_sources(query) < 0)
-		return -1;
-	if (args_has(args, "conflicts"))
-		page_add_conflicts(query->page, query->document);
-	else
-		page_add_event_list(query->page, query->document, args_has(args, "verbose"));
-	return 0;
+	return error_set(query->err, ERROR_USAGE, "try fewer words, or leave out --roles",
+			 "no event of %s matches", query->profile->name);
 }
 
-/* The profile gives meaning and not prose, and knows fewer errata than Intel's list. */
 static int add_detailed(struct query *query, struct catalog_entry *entry)
 {
-	struct catalog_entry listed;
-	int found = entry->source == FROM_PROFILE
-			    ? catalog_counterpart(query->catalog, entry, FROM_INTEL, &listed,
-						  query->err)
-			    : 0;
-
-	if (found < 0)
+	query->listing.kind = LISTING_EXACT;
+	if (catalog_describe(query->catalog, entry, query->description, sizeof(query->description),
+			     query->err) < 0)
 		return -1;
-	if (found && entry_same_encoding(entry, &listed)) {
-		entry->description = listed.description ? listed.description : entry->description;
-		entry->errata = listed.errata;
-	}
-
-	json_t *object = event_to_json(entry, query->profile);
-
 	if (entry->source == FROM_LIBPFM)
 		note_borrowed_table(query);
-	event_add_details(object, entry, query->profile);
-	json_array_append_new(query->events, object);
-	return entry->modified ? 0 : add_compared(query, entry, object);
+	if (entry->borrowed)
+		add_note(query, "%s is another tool's or generation's name, taken by its meaning",
+			 query->args->operands[0]);
+	return add_event(query, entry, !entry->modified && !entry->borrowed);
 }
 
-/* Returns 1 if `name` is an event or a role, 0 if it is only a pattern, or -1. */
-static int add_exact(struct query *query, enum event_scope scope, const char *name)
+/* Returns 1 if `name` is an event or a role, 0 if not, or -1. A borrowed name is left in *entry. */
+static int add_exact(struct query *query, enum event_scope scope, const char *name,
+		     struct catalog_entry *entry)
 {
 	const struct shelf *own = catalog_shelf(query->catalog, FROM_PROFILE, scope, query->err);
-	struct catalog_entry entry;
+	struct catalog_entry next;
 
 	if (!own)
 		return -1;
 	for (size_t i = 0; *name && i < own->count; i++) {
-		entry = own->entries[i];
-		if (strcasecmp(entry.event.role, name) == 0 && add_detailed(query, &entry) < 0)
+		next = own->entries[i];
+		if (strcasecmp(next.event.role, name) == 0 && add_detailed(query, &next) < 0)
 			return -1;
 	}
-	if (json_array_size(query->events))
+	if (query->listing.count)
 		return 1;
 
 	int found = scope == SCOPE_CORE
-			    ? catalog_parse(query->catalog, name, &entry, query->err)
-			    : catalog_find(query->catalog, scope, name, &entry, query->err);
+			    ? catalog_parse(query->catalog, name, &next, query->err)
+			    : catalog_find(query->catalog, scope, name, &next, query->err);
 
-	if (found <= 0 || entry.borrowed)
+	if (found > 0 && next.borrowed)
+		*entry = next;
+	if (found <= 0 || next.borrowed)
 		return MIN(found, 0);
-	return add_detailed(query, &entry) < 0 ? -1 : 1;
+	return add_detailed(query, &next) < 0 ? -1 : 1;
 }
 
 static bool is_pattern(const char *word)
@@ -223,25 +245,25 @@ static bool is_pattern(const char *word)
 	       (strchr(word, '/') && strchr(word, '/') == strrchr(word, '/') && !strchr(word, '='));
 }
 
-static int show_events(struct query *query)
+static int find_events(struct query *query)
 {
 	const struct args *args = query->args;
+	const char *name = args->operands[0];
 	bool may_be_name = args->operand_count == 1 && !args_has(args, "roles") &&
-			   !args_has(args, "conflicts") && !is_pattern(args->operands[0]);
+			   !args_has(args, "conflicts") && !is_pattern(name);
+	struct catalog_entry entry = { .borrowed = false };
 	int found = 0;
 
 	for (enum event_scope scope = 0; may_be_name && !found && scope < SCOPE_COUNT; scope++)
-		found = query->scopes[scope] ? add_exact(query, scope, args->operands[0]) : 0;
-	if (found <= 0)
-		return found < 0 ? -1 : show_list(query);
+		found = query->scopes[scope] ? add_exact(query, scope, name, &entry) : 0;
 	/* A word such as "cycles" was more likely meant as a search. */
-	if (!strpbrk(args->operands[0], "._:/-0123456789") ||
-	    strcasecmp(args->operands[0], "offcore_response") == 0)
-		record_add_note(query->document,
-				"this is an exact name; to search for it, give '*%s*'",
-				args->operands[0]);
-	page_add_event(query->page, query->document);
-	return 0;
+	if (found > 0 &&
+	    (!strpbrk(name, "._:/-0123456789") || strcasecmp(name, "offcore_response") == 0))
+		add_note(query, "this is an exact name; to search for it, give '*%s*'", name);
+	if (found != 0 || (found = search(query)) < 0)
+		return MIN(found, 0);
+	/* LOCAL_DRAM stands for one event, but is a part of several names. */
+	return !found && entry.borrowed ? add_detailed(query, &entry) : finish_search(query, found);
 }
 
 static bool is_term(const struct profile *profile, const char *role)
@@ -258,59 +280,73 @@ static bool is_term(const struct profile *profile, const char *role)
 	return false;
 }
 
-static int show_metrics(struct query *query)
+static int find_metrics(struct query *query)
 {
 	struct catalog_cursor cursor = { .scope = SCOPE_CORE, .own_only = true };
 	struct catalog_entry entry;
 	int status;
 
+	query->listing.kind = LISTING_METRICS;
 	while ((status = catalog_next(query->catalog, &cursor, &entry, query->err)) > 0)
 		if (is_term(query->profile, entry.event.role))
-			json_array_append_new(query->events, event_to_json(&entry, query->profile));
-	json_object_set_new(query->document, "metrics", metrics_to_json(query->profile));
-	page_add_metrics(query->page, query->document);
+			add_event(query, &entry, false);
 	return status;
 }
 
-static int show_profiles(struct query *query)
+static int show_profiles(const struct args *args)
 {
-	json_t *profiles = json_array();
-	struct profile *profile;
+	struct profile **profiles = NULL;
+	struct error err;
+	size_t count = 0;
+	int status = 0;
 
-	json_object_set_new(query->document, "profiles", profiles);
-	for (size_t i = 0; profile_name(i); i++) {
-		if (profile_load(&profile, profile_name(i), query->err) < 0)
-			return -1;
-		json_array_append_new(profiles, profile_to_json(profile));
-		profile_free(profile);
+	for (; status == 0 && profile_name(count); count++) {
+		profiles = must_grow(profiles, count, sizeof(struct profile *));
+		status = profile_load(&profiles[count], profile_name(count), &err);
 	}
-	page_add_profiles(query->page, query->document);
-	return 0;
+
+	int code = status < 0 ? cli_fail(&err)
+			      : output_listing(args, profiles_json(profiles, count),
+					       profiles_page(profiles, count));
+
+	while (count)
+		profile_free(profiles[--count]);
+	free(profiles);
+	return code;
 }
 
-static int show_catalog(struct query *query)
+static int show_catalog(const struct args *args, const struct profile *profile)
 {
-	const struct args *args = query->args;
-	struct profile *profile;
-
-	if (profile_named_or_own(&profile, args_text(args, "profile"), query->err) < 0)
-		return -1;
-	query->profile = profile;
-	query->scopes[SCOPE_CORE] = args_has(args, "core") || !args_has(args, "uncore");
-	query->scopes[SCOPE_UNCORE] = args_has(args, "uncore") || !args_has(args, "core");
-	query->events = json_array();
-	json_object_set_new(query->document, "profile", value_text(profile->name));
-	json_object_set_new(query->document, "description", value_text(profile->description));
-	json_object_set_new(query->document, "events", query->events);
-	json_object_set_new(query->document, "notes", json_array());
-
-	int status = catalog_from_args(&query->catalog, args, profile, query->err);
+	struct error err;
+	struct query query = {
+		.args = args,
+		.profile = profile,
+		.scopes = { [SCOPE_CORE] = args_has(args, "core") || !args_has(args, "uncore"),
+			    [SCOPE_UNCORE] = args_has(args, "uncore") || !args_has(args, "core") },
+		.words = must_have(calloc(args->operand_count + 1, sizeof(*query.words))),
+		.listing = { .profile = profile, .verbose = args_has(args, "verbose") },
+		.err = &err,
+	};
+	struct event_listing *listing = &query.listing;
+	int status = catalog_from_args(&query.catalog, args, profile, &err);
 
 	if (status == 0)
-		status = args_has(args, "metrics") ? show_metrics(query) : show_events(query);
-	catalog_close(query->catalog);
-	profile_free(profile);
-	return status;
+		status = args_has(args, "metrics") ? find_metrics(&query) : find_events(&query);
+	if (!profile->cpu_count && profile->cpu.model)
+		add_note(&query,
+			 "this CPU has no profile of its own; the Xeon of its generation may "
+			 "(--list-profiles)");
+
+	int code = status < 0 ? cli_fail(&err)
+			      : output_listing(args, listing_json(listing), listing_page(listing));
+
+	while (listing->note_count)
+		free(listing->notes[--listing->note_count]);
+	free(listing->notes);
+	free(listing->events);
+	free(query.words);
+	catalog_close(query.catalog);
+	return code;
 }
 
 static int check_options(const struct args *args, struct error *err)
@@ -332,20 +368,19 @@ static int check_options(const struct args *args, struct error *err)
 
 static int run(const struct args *args)
 {
-	struct output output;
+	struct profile *profile;
 	struct error err;
 
-	if (check_options(args, &err) < 0 || output_prepare_plain(&output, args, &err) < 0)
+	if (check_options(args, &err) < 0)
+		return cli_fail(&err);
+	if (args_has(args, "list-profiles"))
+		return show_profiles(args);
+	if (profile_named_or_own(&profile, args_text(args, "profile"), &err) < 0)
 		return cli_fail(&err);
 
-	struct query query = {
-		.args = args, .document = json_object(), .page = page_new(), .err = &err
-	};
-	int status = args_has(args, "list-profiles") ? show_profiles(&query) : show_catalog(&query);
-	int code = status < 0 ? cli_fail(&err) : output_plain(&output, query.document, query.page);
+	int code = show_catalog(args, profile);
 
-	page_free(query.page);
-	json_decref(query.document);
+	profile_free(profile);
 	return code;
 }
 
@@ -355,11 +390,13 @@ const struct command command_events = {
 	.summary = "list and search a CPU's events, and what they mean",
 	.operands = "[PATTERN...]",
 	.description = "Lists the core and uncore events whose name, role or description has every "
-		       "PATTERN in it; a glob matches whole names. An exact name, in any tool's "
+		       "PATTERN in it, and the offcore bits of that name; a glob matches whole "
+		       "names. An exact name, in any tool's "
 		       "spelling, shows all about that event. It needs no privilege and no PMU.",
 	.options = { options, catalog_option_specs, plain_output_options },
 	.examples = { "pmuaudit events --profile haswell-ep remote",
 		      "pmuaudit events --profile westmere-ep LLC_MISSES",
+		      "pmuaudit events --profile X5650 REMOTE_CACHE_FWD",
 		      "pmuaudit events --profile skylake-sp --metrics",
 		      "pmuaudit events --profile skylake-sp --roles --conflicts" },
 	.run = run,

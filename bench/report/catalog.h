@@ -1,33 +1,57 @@
-/* What `events` and `decode` show: first as JSON, and from that as a page. See docs/events.md. */
+/* What `events` and `decode` show, as a page and as JSON. See docs/events.md. */
 #pragma once
-
-#include <jansson.h>
 
 #include "bench/report/page.h"
 #include "pmu/catalog/browse.h"
-#include "pmu/decode.h"
+#include "pmu/catalog/facts.h"
 
-/* Functions that return JSON return a new reference. */
-json_t *event_to_json(const struct catalog_entry *entry, const struct profile *profile);
+#define MOST_READINGS 32
 
-/* Adds what only the view of one event has: its wrmsr lines, and what its mask means. */
-void event_add_details(json_t *object, const struct catalog_entry *entry,
-		       const struct profile *profile);
+struct listed_event {
+	struct catalog_entry entry;
+	struct catalog_entry conflicts[CATALOG_SOURCES - 1]; /* other sources' encodings of it */
+	size_t conflict_count;
+};
 
-/* Adds another source's encoding of the event, and how it differs, to its "conflicts". */
-void event_add_conflict(json_t *object, const struct catalog_entry *entry,
-			const struct catalog_entry *other);
+enum listing_kind {
+	LISTING_SEARCH,
+	LISTING_EXACT,
+	LISTING_CONFLICTS,
+	LISTING_METRICS,
+};
 
-json_t *metrics_to_json(const struct profile *profile);
-json_t *profile_to_json(const struct profile *profile);
+struct event_listing {
+	enum listing_kind kind;
+	const struct profile *profile;
+	struct listed_event *events;
+	size_t count;
+	uint64_t bits; /* of OFFCORE_RSP, that a search named */
+	bool verbose, has_sources;
+	char sources[CATALOG_SOURCES][512]; /* the files and tables that were read */
+	char **notes;
+	size_t note_count;
+};
 
-/* One profile's reading of a value. "events" is left empty, for the names that encode to it. */
-json_t *offcore_to_json(const struct profile *profile, uint64_t mask);
-json_t *select_to_json(const struct profile *profile, uint64_t select);
+/* A register value on several CPUs, each with the events that have that encoding. */
+struct decoding {
+	uint64_t value;
+	bool select; /* an event select, not an offcore mask */
+	struct decoded {
+		struct profile *profile;
+		struct catalog *catalog;
+		struct catalog_entry *events;
+		size_t count;
+	} readings[MOST_READINGS];
+	size_t count;
+};
 
-void page_add_event_list(struct page *page, const json_t *document, bool verbose);
-void page_add_event(struct page *page, const json_t *document);
-void page_add_conflicts(struct page *page, const json_t *document);
-void page_add_metrics(struct page *page, const json_t *document);
-void page_add_profiles(struct page *page, const json_t *document);
-void page_add_decoding(struct page *page, const json_t *document);
+struct page *listing_page(const struct event_listing *listing);
+struct page *profiles_page(struct profile *const *profiles, size_t count);
+struct page *decoding_page(const struct decoding *decoding);
+
+struct json_t *listing_json(const struct event_listing *listing);
+struct json_t *profiles_json(struct profile *const *profiles, size_t count);
+struct json_t *decoding_json(const struct decoding *decoding);
+
+/* A table of the OFFCORE_RSP bits in `mask`. */
+void page_add_bits(struct page *page, const struct profile *profile, uint64_t mask);

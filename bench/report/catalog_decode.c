@@ -1,159 +1,113 @@
-/* What `decode` shows. */
+/* The page of `decode`. */
+#include <inttypes.h>
 #include <string.h>
 
-#include "bench/record/record.h"
 #include "bench/report/catalog.h"
-#include "bench/report/page.h"
 
-static json_t *reading_new(const struct profile *profile, const struct warnings *warnings)
+static const char *bit_name(const struct profile *profile, unsigned bit)
 {
-	json_t *list = json_array();
-
-	for (size_t i = 0; i < warnings->count; i++)
-		json_array_append_new(list, json_pack("{ss ss}", "cause", warnings->items[i].cause,
-						      "text", warnings->items[i].text));
-	return json_pack("{ss so s[]}", "profile", profile->name, "warnings", list, "events");
+	if (profile->bits[bit].name)
+		return profile->bits[bit].name;
+	return strcmp(offcore_field(profile->family, bit), "reserved") == 0 ? "(reserved)"
+									    : "(undocumented)";
 }
 
-json_t *offcore_to_json(const struct profile *profile, uint64_t mask)
+void page_add_bits(struct page *page, const struct profile *profile, uint64_t mask)
 {
-	struct warnings warnings = { .count = 0 };
-	char meaning[512];
-
-	offcore_check(profile, mask, &warnings);
-	offcore_meaning(profile, mask, meaning, sizeof(meaning));
-
-	json_t *reading = reading_new(profile, &warnings), *bits = json_array();
-
-	for (uint64_t left = mask; left; left &= left - 1) {
-		int bit = __builtin_ctzll(left);
-
-		json_array_append_new(bits, json_pack("{si ss ss? ss?}", "bit", bit, "field",
-						      offcore_field(profile->family, bit), "name",
-						      profile->bits[bit].name, "note",
-						      profile->bits[bit].note));
-	}
-	json_object_set_new(reading, "matches", value_text(*meaning ? meaning : NULL));
-	json_object_set_new(reading, "bits", bits);
-	return reading;
-}
-
-json_t *select_to_json(const struct profile *profile, uint64_t select)
-{
-	struct warnings warnings = { .count = 0 };
-	const struct select_field *field;
-
-	select_check(profile->family, select, &warnings);
-
-	json_t *reading = reading_new(profile, &warnings), *fields = json_array();
-
-	for (size_t i = 0; (field = select_field_at(profile->family, i)); i++)
-		json_array_append_new(fields, json_pack("{ss ss so ss}", "name", field->name,
-							"bits", BIT_LIST(field->mask), "value",
-							value_hex(msr_extract(field->mask, select)),
-							"meaning", field->meaning));
-	json_object_set_new(reading, "fields", fields);
-	return reading;
-}
-
-static const char *bit_name(const json_t *bit)
-{
-	if (*field_text(bit, "name"))
-		return field_text(bit, "name");
-	return field_is(bit, "field", "reserved") ? "(reserved)" : "(undocumented)";
-}
-
-static void add_bits(struct page *page, const json_t *reading)
-{
-	const json_t *bit;
-	size_t i;
-
 	page_table(page);
 	page_column(page, ALIGN_RIGHT, "bit");
 	page_column(page, ALIGN_LEFT, "field");
 	page_column(page, ALIGN_LEFT, "name");
 	page_column(page, ALIGN_LEFT, "%s", "");
-	json_array_foreach (json_object_get(reading, "bits"), i, bit) {
+	for (; mask; mask &= mask - 1) {
+		unsigned bit = __builtin_ctzll(mask);
+
 		page_row(page);
-		page_cell(page, "%.0f", field_number(bit, "bit"));
-		page_cell(page, "%s", field_text(bit, "field"));
-		page_cell(page, "%s", bit_name(bit));
-		page_cell(page, "%s", field_text(bit, "note"));
+		page_cell(page, "%u", bit);
+		page_cell(page, "%s", offcore_field(profile->family, bit));
+		page_cell(page, "%s", bit_name(profile, bit));
+		page_cell(page, "%s", profile->bits[bit].note ? profile->bits[bit].note : "");
 	}
 }
 
-/* Every reading lists the same bits. */
-static void add_side_by_side(struct page *page, const json_t *readings)
+static void add_side_by_side(struct page *page, const struct decoding *decoding)
 {
-	const json_t *reading, *bit;
-	size_t i, row;
-
 	page_table(page);
 	page_column(page, ALIGN_RIGHT, "bit");
-	json_array_foreach (readings, i, reading)
-		page_column(page, ALIGN_LEFT, "%s", field_text(reading, "profile"));
-	json_array_foreach (json_object_get(json_array_get(readings, 0), "bits"), row, bit) {
+	for (size_t i = 0; i < decoding->count; i++)
+		page_column(page, ALIGN_LEFT, "%s", decoding->readings[i].profile->name);
+	for (uint64_t mask = decoding->value; mask; mask &= mask - 1) {
 		page_row(page);
-		page_cell(page, "%.0f", field_number(bit, "bit"));
-		json_array_foreach (readings, i, reading)
+		page_cell(page, "%d", __builtin_ctzll(mask));
+		for (size_t i = 0; i < decoding->count; i++)
 			page_cell(page, "%s",
-				  bit_name(json_array_get(json_object_get(reading, "bits"), row)));
+				  bit_name(decoding->readings[i].profile, __builtin_ctzll(mask)));
 	}
 }
 
-static void add_fields(struct page *page, const json_t *reading)
+static void add_fields(struct page *page, const struct profile *profile, uint64_t select)
 {
-	static const char *const keys[] = { "bits", "name", "value", "meaning" };
-	const json_t *field;
-	size_t i;
+	static const char *const columns[] = { "bits", "name", "value", "meaning" };
+	const struct select_field *field;
 
 	page_table(page);
-	for (i = 0; i < ARRAY_SIZE(keys); i++)
-		page_column(page, ALIGN_LEFT, "%s", keys[i]);
-	json_array_foreach (json_object_get(reading, "fields"), i, field) {
+	for (size_t i = 0; i < ARRAY_SIZE(columns); i++)
+		page_column(page, ALIGN_LEFT, "%s", columns[i]);
+	for (size_t i = 0; (field = select_field_at(profile->family, i)); i++) {
 		page_row(page);
-		for (size_t j = 0; j < ARRAY_SIZE(keys); j++)
-			page_cell(page, "%s", field_text(field, keys[j]));
+		page_cell(page, "%s", BIT_LIST(field->mask));
+		page_cell(page, "%s", field->name);
+		page_cell(page, "0x%" PRIx64, msr_extract(field->mask, select));
+		page_cell(page, "%s", field->meaning);
 	}
 }
 
-static void add_remarks(struct page *page, const json_t *reading)
+static void add_remarks(struct page *page, const struct decoding *decoding,
+			const struct decoded *reading)
 {
-	const json_t *each;
-	size_t i;
+	struct warnings warnings = { .count = 0 };
+	char meaning[512];
 
-	if (*field_text(reading, "matches"))
-		page_item(page, "matches", "%s", field_text(reading, "matches"));
-	json_array_foreach (json_object_get(reading, "events"), i, each) {
-		const char *role = field_text(each, "role");
-
-		page_item(page, "name   ", "%s (%s%s%s)", field_text(each, "name"),
-			  field_text(each, "source"), *role ? ", role " : "", role);
+	if (decoding->select) {
+		select_check(reading->profile->family, decoding->value, &warnings);
+	} else {
+		offcore_check(reading->profile, decoding->value, &warnings);
+		if (*offcore_meaning(reading->profile, decoding->value, meaning, sizeof(meaning)))
+			page_item(page, "matches", "%s", meaning);
 	}
-	json_array_foreach (json_object_get(reading, "warnings"), i, each)
-		page_item(page, "warning", "%s", field_text(each, "text"));
+	for (size_t i = 0; i < reading->count; i++) {
+		const struct catalog_entry *entry = &reading->events[i];
+
+		page_item(page, "name   ", "%s (%s%s%s)", entry->event.name,
+			  catalog_source_name(entry->source), *entry->event.role ? ", role " : "",
+			  entry->event.role);
+	}
+	for (size_t i = 0; i < warnings.count; i++)
+		page_item(page, "warning", "%s", warnings.items[i].text);
 }
 
-void page_add_decoding(struct page *page, const json_t *document)
+struct page *decoding_page(const struct decoding *decoding)
 {
-	const json_t *readings = json_object_get(document, "profiles"), *reading;
-	const char *name = field_text(document, "register"), *value = field_text(document, "value");
-	bool offcore = field_is(document, "register", "OFFCORE_RSP");
-	bool together = offcore && json_array_size(readings) > 1;
-	size_t i;
+	const char *name = decoding->select ? "PERFEVTSEL" : "OFFCORE_RSP";
+	bool together = !decoding->select && decoding->count > 1;
+	struct page *page = page_new();
 
 	if (together) {
-		page_heading(page, "%s %s", name, value);
-		add_side_by_side(page, readings);
+		page_heading(page, "%s 0x%" PRIx64, name, decoding->value);
+		add_side_by_side(page, decoding);
 	}
-	json_array_foreach (readings, i, reading) {
+	for (size_t i = 0; i < decoding->count; i++) {
+		const struct profile *profile = decoding->readings[i].profile;
+
 		if (together) {
-			page_heading(page, "On %s", field_text(reading, "profile"));
+			page_heading(page, "On %s", profile->name);
 		} else {
-			page_heading(page, "%s %s on %s", name, value,
-				     field_text(reading, "profile"));
-			(offcore ? add_bits : add_fields)(page, reading);
+			page_heading(page, "%s 0x%" PRIx64 " on %s", name, decoding->value,
+				     profile->name);
+			(decoding->select ? add_fields : page_add_bits)(page, profile,
+									decoding->value);
 		}
-		add_remarks(page, reading);
+		add_remarks(page, decoding, &decoding->readings[i]);
 	}
+	return page;
 }

@@ -1,12 +1,9 @@
-/* Events, metrics and profiles as JSON. */
-#include <inttypes.h>
-#include <string.h>
+/* The JSON of `events` and `decode`. */
+#include <jansson.h>
 
 #include "bench/record/record.h"
 #include "bench/report/catalog.h"
 #include "bench/verdict/metrics.h"
-#include "msr/base/text.h"
-#include "pmu/registers.h"
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -23,116 +20,63 @@ static json_t *hex_if(bool applies, uint64_t value)
 	return applies ? value_hex(value) : json_null();
 }
 
-static bool is_core(const struct catalog_entry *entry)
+/* A new array under `key`, which the object owns. */
+static json_t *list_at(json_t *object, const char *key)
 {
-	return !entry_is_uncore(entry) && entry->event.kind != EVENT_SOFTWARE;
+	set(object, key, json_array());
+	return json_object_get(object, key);
 }
 
-static uint32_t counters_of(const struct catalog_entry *entry, const struct pmu_family *family)
+static json_t *bits_json(const struct profile *profile, uint64_t mask)
 {
-	if (entry->fixed || !is_core(entry))
-		return entry->event.counters;
-	return family_counters_for(family, &entry->event) & (BIT(family->counters) - 1);
-}
+	json_t *bits = json_array();
 
-static json_t *counter_list(uint32_t counters)
-{
-	json_t *list = counters ? json_array() : json_null();
+	for (; mask; mask &= mask - 1) {
+		int bit = __builtin_ctzll(mask);
 
-	for (; counters; counters &= counters - 1)
-		json_array_append_new(list, json_integer(__builtin_ctz(counters)));
-	return list;
-}
-
-/* Why a core event cannot be counted, or NULL. */
-static const char *core_obstacle(const struct catalog_entry *listed,
-				 const struct pmu_family *family)
-{
-	struct catalog_entry entry = *listed;
-
-	generic_unfix(&entry, family);
-	if (entry_obstacle(&entry))
-		return entry_obstacle(&entry);
-	if (is_core(&entry) && !family_counters_for(family, &entry.event))
-		return "has no counter on which both its source and Linux allow it";
-	if (entry.event.kind != EVENT_OFFCORE)
-		return NULL;
-	if (!family->offcore_count)
-		return "needs an OFFCORE_RSP register, and this profile describes none";
-	if (!family_offcore_for(family, entry.event.offcore))
-		return "has a mask outside this CPU's valid mask, so counting refuses it";
-	return NULL;
-}
-
-/* The OFFCORE_RSP register that takes the event's mask: the first, unless only the second does. */
-static unsigned offcore_register(const struct pmu_event *event, const struct pmu_family *family)
-{
-	return event->kind == EVENT_OFFCORE && family_offcore_for(family, event->offcore) == 0x2;
-}
-
-static json_t *perf_spelling(const struct catalog_entry *listed, const struct pmu_family *family)
-{
-	static const char *const rings[] = {
-		[RINGS_USER] = "u", [RINGS_KERNEL] = "k", [RINGS_BOTH] = "uk"
-	};
-	struct catalog_entry entry = *listed;
-	const struct pmu_event *event = &entry.event;
-	char text[SPELLING_SIZE] = "";
-
-	if (entry_is_uncore(&entry))
-		return text_or_null(entry.uncore.perf);
-	if (event->kind == EVENT_SOFTWARE)
-		return value_text(event->name);
-	generic_unfix(&entry, family);
-	if (core_obstacle(&entry, family))
-		return json_null();
-
-	const struct offcore_register *through = &family->offcore[offcore_register(event, family)];
-	bool offcore = event->kind == EVENT_OFFCORE;
-
-	text_append(text, sizeof(text), "cpu/event=0x%02x,umask=0x%02x",
-		    offcore ? through->code : event->code, offcore ? through->umask : event->umask);
-	if (event->cmask)
-		text_append(text, sizeof(text), ",cmask=%u", event->cmask);
-	text_append(text, sizeof(text), "%s%s%s", event->edge ? ",edge=1" : "",
-		    event->invert ? ",inv=1" : "", event->any_thread ? ",any=1" : "");
-	if (offcore)
-		text_append(text, sizeof(text), ",offcore_rsp=0x%" PRIx64, event->offcore);
-	text_append(text, sizeof(text), "/%s", rings[event->rings]);
-	return value_text(text);
-}
-
-static json_t *erratum_list(const struct catalog_entry *entry, const struct profile *profile)
-{
-	json_t *list = json_array();
-	char known[256] = "";
-
-	for (size_t i = 0; i < profile->erratum_count; i++) {
-		const struct erratum *erratum = &profile->errata[i];
-
-		if (!erratum_applies(erratum, entry->event.role))
-			continue;
-		json_array_append_new(
-			list, json_pack("{ssss}", "id", erratum->id, "text", erratum->text));
-		text_append(known, sizeof(known), "%s,", erratum->id);
+		json_array_append_new(bits, json_pack("{si ss ss? ss?}", "bit", bit, "field",
+						      offcore_field(profile->family, bit), "name",
+						      profile->bits[bit].name, "note",
+						      profile->bits[bit].note));
 	}
-	/* Intel's lists have only the identifiers. */
-	for (const char *at = entry->errata; at && *(at += strspn(at, ", "));
-	     at += strcspn(at, ",")) {
-		char id[64] = "";
-
-		text_append(id, sizeof(id), "%.*s,", (int)strcspn(at, ","), at);
-		if (!strstr(known, id))
-			json_array_append_new(
-				list, json_pack("{ss%sn}", "id", at, strcspn(at, ","), "text"));
-	}
-	return list;
+	return bits;
 }
 
-static void set_encoding(json_t *object, const struct catalog_entry *entry)
+static json_t *value_json(const struct profile *profile, uint64_t value, bool select)
+{
+	json_t *reading = json_pack("{ss s[] s[]}", "profile", profile->name, "warnings", "events");
+	struct warnings warnings = { .count = 0 };
+	const struct select_field *field;
+	char meaning[512];
+
+	if (select) {
+		json_t *fields = list_at(reading, "fields");
+
+		select_check(profile->family, value, &warnings);
+		for (size_t i = 0; (field = select_field_at(profile->family, i)); i++)
+			json_array_append_new(fields,
+					      json_pack("{ss ss so ss}", "name", field->name,
+							"bits", BIT_LIST(field->mask), "value",
+							value_hex(msr_extract(field->mask, value)),
+							"meaning", field->meaning));
+	} else {
+		offcore_check(profile, value, &warnings);
+		set(reading, "matches",
+		    text_or_null(offcore_meaning(profile, value, meaning, sizeof(meaning))));
+		set(reading, "bits", bits_json(profile, value));
+	}
+	for (size_t i = 0; i < warnings.count; i++)
+		json_array_append_new(json_object_get(reading, "warnings"),
+				      json_pack("{ss ss}", "cause", warnings.items[i].cause, "text",
+						warnings.items[i].text));
+	return reading;
+}
+
+static json_t *encoding_json(const struct catalog_entry *entry)
 {
 	const struct pmu_event *event = &entry->event;
-	bool core = is_core(entry), numbered = core || entry->uncore.encoded;
+	bool core = entry_is_core(entry), numbered = core || entry->uncore.encoded;
+	json_t *object = json_object();
 
 	set(object, "name", value_text(event->name));
 	set(object, "event", hex_if(numbered, event->code));
@@ -143,102 +87,69 @@ static void set_encoding(json_t *object, const struct catalog_entry *entry)
 	set(object, "invert", core ? json_boolean(event->invert) : json_null());
 	set(object, "any_thread", core ? json_boolean(event->any_thread) : json_null());
 	set(object, "source", json_string(catalog_source_name(entry->source)));
+	return object;
 }
 
-json_t *event_to_json(const struct catalog_entry *entry, const struct profile *profile)
+static json_t *event_json(const struct catalog_entry *entry, const struct profile *profile)
 {
-	const struct pmu_family *family = profile->family;
-	const char *kind = is_core(entry) ? "core" : "kernel";
-	bool uncore = entry_is_uncore(entry);
-	json_t *object = json_object();
+	const char *kind = entry_is_core(entry) ? "core" : "kernel";
+	uint32_t counters = entry_counters(entry, profile->family);
+	json_t *object = encoding_json(entry), *list = counters ? json_array() : json_null();
+	struct entry_erratum errata[MOST_ERRATA];
+	char perf[SPELLING_SIZE];
 
-	set_encoding(object, entry);
+	for (; counters; counters &= counters - 1)
+		json_array_append_new(list, json_integer(__builtin_ctz(counters)));
 	set(object, "role", text_or_null(entry->event.role));
-	set(object, "kind", json_string(uncore ? "uncore" : kind));
+	set(object, "kind", json_string(entry_is_uncore(entry) ? "uncore" : kind));
 	set(object, "unit", text_or_null(entry->uncore.pmu));
 	set(object, "filter", text_or_null(entry->uncore.filter));
 	set(object, "msr", hex_if(entry->msr, entry->msr));
 	set(object, "msr_value", hex_if(entry->msr, entry->msr_value));
-	set(object, "counters", counter_list(counters_of(entry, family)));
+	set(object, "counters", list);
 	set(object, "fixed", json_boolean(entry->fixed));
 	set(object, "deprecated", json_boolean(entry->deprecated));
-	set(object, "uncountable", text_or_null(uncore ? NULL : core_obstacle(entry, family)));
+	set(object, "uncountable", text_or_null(entry_uncountable(entry, profile->family)));
 	set(object, "description", text_or_null(entry->description));
 	set(object, "includes", text_or_null(entry->includes));
 	set(object, "excludes", text_or_null(entry->excludes));
-	set(object, "errata", erratum_list(entry, profile));
-	set(object, "perf", perf_spelling(entry, family));
+	list = list_at(object, "errata");
+	for (size_t i = 0, count = entry_errata(entry, profile, errata); i < count; i++)
+		json_array_append_new(list, json_pack("{so ss?}", "id", value_text(errata[i].id),
+						      "text", errata[i].text));
+	set(object, "perf", text_or_null(entry_perf(entry, profile->family, perf)));
 	return object;
 }
 
-static void add_write(json_t *lines, uint32_t msr, uint64_t value)
+static json_t *listed_json(const struct event_listing *listing, const struct listed_event *listed)
 {
-	json_array_append_new(lines, json_sprintf("wrmsr -p 0 0x%x 0x%" PRIx64, msr, value));
-}
+	const struct profile *profile = listing->profile;
+	const struct catalog_entry *entry = &listed->entry;
+	json_t *object = event_json(entry, profile);
+	char lines[WRMSR_LINES][WRMSR_SIZE], difference[DIFFERENCE_SIZE];
 
-static json_t *wrmsr_spelling(const struct catalog_entry *listed, const struct pmu_family *family)
-{
-	struct catalog_entry entry = *listed;
+	if (listing->kind == LISTING_EXACT) {
+		size_t count = entry_wrmsr(entry, profile->family, lines);
 
-	generic_unfix(&entry, family);
-	if (!is_core(&entry) || core_obstacle(&entry, family) || !counters_of(&entry, family))
-		return json_null();
-
-	unsigned counter = __builtin_ctz(counters_of(&entry, family));
-	unsigned offcore = offcore_register(&entry.event, family);
-	json_t *lines = json_array();
-
-	if (entry.event.kind == EVENT_OFFCORE)
-		add_write(lines, MSR_OFFCORE_RSP_0 + offcore, entry.event.offcore);
-	add_write(lines, family_counter_msr(family, counter), 0);
-	add_write(lines, family_select_msr(family, counter),
-		  family_select(family, &entry.event, offcore));
-	json_array_append_new(
-		lines, json_sprintf("rdmsr -p 0 -u 0x%x", family_counter_msr(family, counter)));
-	return lines;
-}
-
-void event_add_details(json_t *object, const struct catalog_entry *entry,
-		       const struct profile *profile)
-{
-	bool has_mask = entry->event.offcore && profile->family->offcore_count;
-
-	set(object, "wrmsr", wrmsr_spelling(entry, profile->family));
-	set(object, "mask",
-	    has_mask ? offcore_to_json(profile, entry->event.offcore) : json_null());
-	set(object, "conflicts", json_array());
-}
-
-static json_t *difference(const struct catalog_entry *entry, const struct catalog_entry *other)
-{
-	const struct pmu_event *ours = &entry->event, *theirs = &other->event;
-	char text[3 * BIT_LIST_SIZE] = "";
-
-	if (ours->kind == EVENT_OFFCORE && theirs->kind == EVENT_OFFCORE) {
-		if (ours->offcore & ~theirs->offcore)
-			text_append(text, sizeof(text), "lacks bits %s",
-				    BIT_LIST(ours->offcore & ~theirs->offcore));
-		if (theirs->offcore & ~ours->offcore)
-			text_append(text, sizeof(text), "%sadds bits %s", *text ? "; " : "",
-				    BIT_LIST(theirs->offcore & ~ours->offcore));
-	} else if (ours->code != theirs->code || ours->kind != theirs->kind) {
-		text_append(text, sizeof(text), "another event");
-	} else if (ours->umask != theirs->umask || entry->uncore.umask != other->uncore.umask) {
-		text_append(text, sizeof(text), "another unit mask");
+		set(object, "wrmsr", count ? json_array() : json_null());
+		for (size_t i = 0; i < count; i++)
+			json_array_append_new(json_object_get(object, "wrmsr"),
+					      json_string(lines[i]));
+		set(object, "mask",
+		    entry->event.offcore && profile->family->offcore_count
+			    ? value_json(profile, entry->event.offcore, false)
+			    : json_null());
 	}
-	return json_string(*text ? text : "other qualifiers");
-}
+	if (listing->kind == LISTING_EXACT || listing->kind == LISTING_CONFLICTS)
+		list_at(object, "conflicts");
+	for (size_t i = 0; i < listed->conflict_count; i++) {
+		json_t *conflict = encoding_json(&listed->conflicts[i]);
 
-void event_add_conflict(json_t *object, const struct catalog_entry *entry,
-			const struct catalog_entry *other)
-{
-	json_t *conflict = json_object();
-
-	set_encoding(conflict, other);
-	set(conflict, "difference", difference(entry, other));
-	if (!json_object_get(object, "conflicts"))
-		set(object, "conflicts", json_array());
-	json_array_append_new(json_object_get(object, "conflicts"), conflict);
+		set(conflict, "difference",
+		    json_string(entry_difference(entry, &listed->conflicts[i], difference)));
+		json_array_append_new(json_object_get(object, "conflicts"), conflict);
+	}
+	return object;
 }
 
 static json_t *role_list(const char *const *roles)
@@ -250,31 +161,71 @@ static json_t *role_list(const char *const *roles)
 	return list;
 }
 
-json_t *metrics_to_json(const struct profile *profile)
+static json_t *metric_json(const struct metric *metric)
 {
-	json_t *list = json_array();
+	char formula[METRIC_TEXT_SIZE];
 
-	for (const struct metric *metric = profile->metrics;
-	     metric < profile->metrics + PROFILE_METRICS; metric++) {
-		json_t *object = json_object();
-		char formula[METRIC_TEXT_SIZE];
-
-		set(object, "name", json_string(metric->name));
-		set(object, "formula",
-		    text_or_null(metric_formula(metric, formula, sizeof(formula))));
-		set(object, "misses", role_list(metric->misses));
-		set(object, "hits", role_list(metric->hits));
-		set(object, "accesses", role_list(metric->accesses));
-		set(object, "note", text_or_null(metric->note));
-		set(object, "unavailable", text_or_null(metric->unavailable));
-		json_array_append_new(list, object);
-	}
-	return list;
+	return json_pack("{ss so so so so ss? ss?}", "name", metric->name, "formula",
+			 text_or_null(metric_formula(metric, formula, sizeof(formula))), "misses",
+			 role_list(metric->misses), "hits", role_list(metric->hits), "accesses",
+			 role_list(metric->accesses), "note", metric->note, "unavailable",
+			 metric->unavailable);
 }
 
-json_t *profile_to_json(const struct profile *profile)
+json_t *listing_json(const struct event_listing *listing)
 {
-	return json_pack("{ss ss ss ss ss?}", "name", profile->name, "description",
-			 profile->description, "vendor", vendor_name(profile->family->vendor),
-			 "registers", profile->family->name, "uncore", profile->uncore);
+	const struct profile *profile = listing->profile;
+	json_t *document =
+		json_pack("{ss ss}", "profile", profile->name, "description", profile->description);
+	json_t *events = list_at(document, "events"), *notes = list_at(document, "notes");
+
+	for (size_t i = 0; i < listing->count; i++)
+		json_array_append_new(events, listed_json(listing, &listing->events[i]));
+	for (size_t i = 0; i < listing->note_count; i++)
+		json_array_append_new(notes, value_text(listing->notes[i]));
+	if (listing->has_sources)
+		set(document, "sources",
+		    json_pack("{so so}", "intel", text_or_null(listing->sources[FROM_INTEL]),
+			      "libpfm4", text_or_null(listing->sources[FROM_LIBPFM])));
+	if (listing->bits)
+		set(document, "bits", bits_json(profile, listing->bits));
+	if (listing->kind == LISTING_METRICS) {
+		json_t *metrics = list_at(document, "metrics");
+
+		for (size_t i = 0; i < PROFILE_METRICS; i++)
+			json_array_append_new(metrics, metric_json(&profile->metrics[i]));
+	}
+	return document;
+}
+
+json_t *profiles_json(struct profile *const *profiles, size_t count)
+{
+	json_t *document = json_object(), *list = list_at(document, "profiles");
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(
+			list, json_pack("{ss ss ss ss ss?}", "name", profiles[i]->name,
+					"description", profiles[i]->description, "vendor",
+					vendor_name(profiles[i]->family->vendor), "registers",
+					profiles[i]->family->name, "uncore", profiles[i]->uncore));
+	return document;
+}
+
+json_t *decoding_json(const struct decoding *decoding)
+{
+	json_t *document =
+		json_pack("{ss so}", "register", decoding->select ? "PERFEVTSEL" : "OFFCORE_RSP",
+			  "value", value_hex(decoding->value));
+	json_t *list = list_at(document, "profiles");
+
+	for (const struct decoded *reading = decoding->readings;
+	     reading < decoding->readings + decoding->count; reading++) {
+		json_t *object = value_json(reading->profile, decoding->value, decoding->select);
+
+		for (size_t i = 0; i < reading->count; i++)
+			json_array_append_new(json_object_get(object, "events"),
+					      event_json(&reading->events[i], reading->profile));
+		json_array_append_new(list, object);
+	}
+	return document;
 }

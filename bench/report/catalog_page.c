@@ -1,302 +1,308 @@
 /* The pages of `events`. */
+#include <inttypes.h>
 #include <string.h>
 
-#include "bench/record/record.h"
 #include "bench/report/catalog.h"
-#include "bench/report/page.h"
+#include "bench/verdict/metrics.h"
 #include "msr/base/text.h"
 
 #define CELL_SIZE	256
-#define ENCODING(event) encoding(event, (char[CELL_SIZE]){ 0 })
+#define ENCODING(entry) encoding(entry, (char[CELL_SIZE]){ 0 })
 
-static bool has(const json_t *object, const char *key)
+static uint64_t umask_of(const struct catalog_entry *entry)
 {
-	return *field_text(object, key) != '\0';
+	return entry_is_uncore(entry) ? entry->uncore.umask : entry->event.umask;
 }
 
-static void append_byte(char *text, const char *before, const char *hex)
+static void append_flags(char text[CELL_SIZE], const char *separator, const struct pmu_event *event)
 {
-	text_append(text, CELL_SIZE, "%s%s%s", before, strlen(hex) == 3 ? "0" : "", hex + 2);
+	if (event->edge)
+		text_join(text, CELL_SIZE, separator, "edge");
+	if (event->invert)
+		text_join(text, CELL_SIZE, separator, "invert");
+	if (event->any_thread)
+		text_join(text, CELL_SIZE, separator, "any_thread");
 }
 
-/* "2e/41", "b7/01 0x4001" or "a3/04 c4". */
-static const char *encoding(const json_t *event, char text[CELL_SIZE])
+/* "2e/41", "b7/01 0x4001" or "a3/04 cmask=0x4". */
+static const char *encoding(const struct catalog_entry *entry, char text[CELL_SIZE])
 {
-	static const char *const flags[] = { "edge", "invert", "any_thread" };
-
-	if (!has(event, "event"))
+	if (!entry_is_core(entry) && !entry->uncore.encoded)
 		return "-";
-	append_byte(text, "", field_text(event, "event"));
-	append_byte(text, "/", field_text(event, "umask"));
-	if (has(event, "offcore"))
-		text_join(text, CELL_SIZE, " ", field_text(event, "offcore"));
-	if (has(event, "cmask") && !field_is(event, "cmask", "0x0"))
-		text_append(text, CELL_SIZE, " cmask=%s", field_text(event, "cmask"));
-	for (size_t i = 0; i < ARRAY_SIZE(flags); i++)
-		if (json_is_true(json_object_get(event, flags[i])))
-			text_join(text, CELL_SIZE, " ", flags[i]);
+	text_append(text, CELL_SIZE, "%02x/%02" PRIx64, entry->event.code, umask_of(entry));
+	if (entry->event.offcore)
+		text_append(text, CELL_SIZE, " 0x%" PRIx64, entry->event.offcore);
+	if (entry->event.cmask)
+		text_append(text, CELL_SIZE, " cmask=0x%x", entry->event.cmask);
+	append_flags(text, " ", &entry->event);
 	return text;
 }
 
-static void add_title(struct page *page, const json_t *document)
+static void add_title(struct page *page, const struct event_listing *listing)
 {
-	const json_t *sources = json_object_get(document, "sources");
-
-	page_heading(page, "Profile %s", field_text(document, "profile"));
-	page_text(page, "%s", field_text(document, "description"));
-	if (has(sources, "intel"))
-		page_text(page, "Intel's lists: %s", field_text(sources, "intel"));
-	if (has(sources, "libpfm4"))
-		page_text(page, "libpfm4's tables: %s", field_text(sources, "libpfm4"));
+	page_heading(page, "Profile %s", listing->profile->name);
+	page_text(page, "%s", listing->profile->description);
+	if (*listing->sources[FROM_INTEL])
+		page_text(page, "Intel's lists: %s", listing->sources[FROM_INTEL]);
+	if (*listing->sources[FROM_LIBPFM])
+		page_text(page, "libpfm4's tables: %s", listing->sources[FROM_LIBPFM]);
 }
 
-static void add_notes(struct page *page, const json_t *document)
+static void add_group(struct page *page, const struct catalog_entry *entry, bool verbose)
 {
-	const json_t *note;
-	size_t i;
+	static const char *const origins[] = { [FROM_PROFILE] = "the profile",
+					       [FROM_INTEL] = "Intel's lists",
+					       [FROM_LIBPFM] = "libpfm4" };
 
-	json_array_foreach (json_object_get(document, "notes"), i, note)
-		page_item(page, "note", "%s", json_string_value(note));
-}
-
-static void add_group(struct page *page, const json_t *event, bool verbose)
-{
-	static const struct {
-		const char *source, *words;
-	} origins[] = {
-		{ "profile", "the profile" },
-		{ "intel", "Intel's lists" },
-		{ "libpfm4", "libpfm4" },
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(origins); i++)
-		if (field_is(event, "source", origins[i].source))
-			page_heading(page, "%s events from %s",
-				     has(event, "unit") ? "Uncore" : "Core", origins[i].words);
+	page_heading(page, "%s events from %s", entry_is_uncore(entry) ? "Uncore" : "Core",
+		     origins[entry->source]);
 	if (verbose)
 		return;
 	page_table(page);
-	if (field_is(event, "source", "profile"))
+	if (entry->source == FROM_PROFILE)
 		page_column(page, ALIGN_LEFT, "role");
 	page_column(page, ALIGN_LEFT, "event/umask");
 	page_column(page, ALIGN_LEFT, "name");
 }
 
-static bool same_group(const json_t *a, const json_t *b)
-{
-	return field_is(a, "source", field_text(b, "source")) &&
-	       field_is(a, "kind", field_text(b, "kind"));
-}
-
-static void add_row(struct page *page, const json_t *event)
+static void add_row(struct page *page, const struct catalog_entry *entry)
 {
 	page_row(page);
-	if (field_is(event, "source", "profile"))
-		page_cell(page, "%s", has(event, "role") ? field_text(event, "role") : "-");
-	page_cell(page, "%s", ENCODING(event));
-	page_cell(page, "%s", field_text(event, "name"));
+	if (entry->source == FROM_PROFILE)
+		page_cell(page, "%s", *entry->event.role ? entry->event.role : "-");
+	page_cell(page, "%s", ENCODING(entry));
+	page_cell(page, "%s", entry->event.name);
 }
 
-static void add_paragraph(struct page *page, const json_t *event)
+static void add_paragraph(struct page *page, const struct catalog_entry *entry)
 {
-	page_heading(page, "%s", field_text(event, "name"));
-	page_item(page, "", "%s%s%s", ENCODING(event), has(event, "role") ? ", role " : "",
-		  field_text(event, "role"));
-	if (has(event, "description"))
-		page_item(page, "", "%s", field_text(event, "description"));
+	page_heading(page, "%s", entry->event.name);
+	page_item(page, "", "%s%s%s", ENCODING(entry), *entry->event.role ? ", role " : "",
+		  entry->event.role);
+	if (entry->description)
+		page_item(page, "", "%s", entry->description);
 }
 
-static void add_events(struct page *page, const json_t *events, bool verbose)
+static void add_events(struct page *page, const struct event_listing *listing, bool verbose)
 {
-	const json_t *event, *before = NULL;
-	size_t i;
+	const struct catalog_entry *before = NULL;
 
-	json_array_foreach (events, i, event) {
-		if (!before || !same_group(before, event))
-			add_group(page, event, verbose);
-		(verbose ? add_paragraph : add_row)(page, event);
-		before = event;
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct catalog_entry *entry = &listing->events[i].entry;
+
+		if (!before || before->source != entry->source ||
+		    entry_is_uncore(before) != entry_is_uncore(entry))
+			add_group(page, entry, verbose);
+		(verbose ? add_paragraph : add_row)(page, entry);
+		before = entry;
 	}
 }
 
-void page_add_event_list(struct page *page, const json_t *document, bool verbose)
+static void add_search(struct page *page, const struct event_listing *listing)
 {
-	const json_t *events = json_object_get(document, "events");
-	size_t count = json_array_size(events);
-
-	add_title(page, document);
-	add_events(page, events, verbose);
-	page_heading(page, "%s event%s", GROUPED(count), count == 1 ? "" : "s");
+	add_title(page, listing);
+	if (listing->bits) {
+		page_heading(page, "Bits of OFFCORE_RSP");
+		page_add_bits(page, listing->profile, listing->bits);
+	}
+	add_events(page, listing, listing->verbose);
+	page_heading(page, "%s event%s", GROUPED(listing->count), listing->count == 1 ? "" : "s");
 	page_text(page, "Give an exact name to see all about it%s.",
-		  verbose ? "" : ", or -v for descriptions");
-	add_notes(page, document);
+		  listing->verbose ? "" : ", or -v for descriptions");
 }
 
 static void add_fact(struct page *page, const char *label, const char *text)
 {
-	if (!*text)
+	if (!text || !*text)
 		return;
 	page_row(page);
 	page_cell(page, "%s", label);
 	page_cell(page, "%s", text);
 }
 
-static void add_numbers(struct page *page, const json_t *event)
+static void add_numbers(struct page *page, const struct catalog_entry *entry,
+			const struct pmu_family *family)
 {
-	static const char *const keys[] = {
-		"event", "umask", "offcore", "cmask", "msr", "msr_value"
-	};
-	static const char *const flags[] = { "edge", "invert", "any_thread", "deprecated" };
-	const json_t *counter;
+	const struct pmu_event *event = &entry->event;
 	char text[CELL_SIZE] = "";
-	uint64_t counters = 0;
-	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(keys); i++)
-		if (has(event, keys[i]) && (i < 2 || !field_is(event, keys[i], "0x0")))
-			text_append(text, sizeof(text), "%s%s %s", *text ? ", " : "", keys[i],
-				    field_text(event, keys[i]));
-	for (i = 0; i < ARRAY_SIZE(flags); i++)
-		if (json_is_true(json_object_get(event, flags[i])))
-			text_join(text, sizeof(text), ", ", flags[i]);
+	if (entry_is_core(entry) || entry->uncore.encoded)
+		text_append(text, CELL_SIZE, "event 0x%x, umask 0x%" PRIx64, event->code,
+			    umask_of(entry));
+	if (event->offcore)
+		text_append(text, CELL_SIZE, ", offcore 0x%" PRIx64, event->offcore);
+	if (event->cmask)
+		text_append(text, CELL_SIZE, ", cmask 0x%x", event->cmask);
+	if (entry->msr)
+		text_append(text, CELL_SIZE, ", msr 0x%x, msr_value 0x%" PRIx64, entry->msr,
+			    entry->msr_value);
+	append_flags(text, ", ", event);
+	if (entry->deprecated)
+		text_join(text, CELL_SIZE, ", ", "deprecated");
 	add_fact(page, "encoding", text);
-	json_array_foreach (json_object_get(event, "counters"), i, counter)
-		counters |= BIT(json_integer_value(counter));
 	add_fact(page, "counters",
-		 json_is_true(json_object_get(event, "fixed")) ? "a fixed one"
-							       : BIT_LIST(counters));
+		 entry->fixed ? "a fixed one" : BIT_LIST(entry_counters(entry, family)));
 }
 
-static void add_cautions(struct page *page, const json_t *event)
+static void add_cautions(struct page *page, const struct listed_event *listed,
+			 const struct profile *profile)
 {
-	const json_t *each;
-	size_t i;
+	const struct catalog_entry *entry = &listed->entry;
+	struct entry_erratum errata[MOST_ERRATA];
+	struct warnings warnings = { .count = 0 };
+	char difference[DIFFERENCE_SIZE];
 
-	json_array_foreach (json_object_get(event, "errata"), i, each) {
+	for (size_t i = 0, count = entry_errata(entry, profile, errata); i < count; i++) {
 		page_row(page);
 		page_cell(page, "erratum");
-		page_cell(page, "%s: %s", field_text(each, "id"),
-			  has(each, "text") ? field_text(each, "text")
-					    : "see Intel's specification update");
+		page_cell(page, "%s: %s", errata[i].id,
+			  errata[i].text ? errata[i].text : "see Intel's specification update");
 	}
-	json_array_foreach (json_object_get(event, "conflicts"), i, each) {
+	for (size_t i = 0; i < listed->conflict_count; i++) {
+		const struct catalog_entry *other = &listed->conflicts[i];
+
 		page_row(page);
 		page_cell(page, "conflict");
-		page_cell(page, "%s has %s for %s (%s)", field_text(each, "source"), ENCODING(each),
-			  field_text(each, "name"), field_text(each, "difference"));
+		page_cell(page, "%s has %s for %s (%s)", catalog_source_name(other->source),
+			  ENCODING(other), other->event.name,
+			  entry_difference(entry, other, difference));
 	}
-	json_array_foreach (json_object_get(json_object_get(event, "mask"), "warnings"), i, each)
-		add_fact(page, "warning", field_text(each, "text"));
-	if (has(event, "uncountable")) {
+	if (entry->event.offcore && profile->family->offcore_count)
+		offcore_check(profile, entry->event.offcore, &warnings);
+	for (size_t i = 0; i < warnings.count; i++)
+		add_fact(page, "warning", warnings.items[i].text);
+	if (entry_uncountable(entry, profile->family)) {
 		page_row(page);
 		page_cell(page, "uncountable");
-		page_cell(page, "it %s", field_text(event, "uncountable"));
+		page_cell(page, "it %s", entry_uncountable(entry, profile->family));
 	}
 }
 
-void page_add_event(struct page *page, const json_t *document)
+static void add_commands(struct page *page, const struct catalog_entry *entry,
+			 const struct pmu_family *family)
 {
-	static const char *const facts[] = { "role", "includes", "excludes", "unit", "filter" };
-	const json_t *event, *line;
-	size_t i, j;
+	char perf[SPELLING_SIZE], lines[WRMSR_LINES][WRMSR_SIZE];
+	size_t count = entry_wrmsr(entry, family, lines);
 
-	json_array_foreach (json_object_get(document, "events"), i, event) {
-		const json_t *wrmsr = json_object_get(event, "wrmsr");
+	if (*entry_perf(entry, family, perf)) {
+		page_heading(page, "With perf:");
+		page_code(page, "perf stat %s-e %s", entry_is_uncore(entry) ? "-a " : "", perf);
+	}
+	if (count)
+		page_heading(
+			page,
+			"With msr-tools, if the counter is free and its global enable bit set:");
+	for (size_t i = 0; i < count; i++)
+		page_code(page, "%s", lines[i]);
+}
 
-		page_heading(page, "%s on %s", field_text(event, "name"),
-			     field_text(document, "profile"));
-		if (has(event, "description"))
-			page_text(page, "%s", field_text(event, "description"));
+static void add_exact(struct page *page, const struct event_listing *listing)
+{
+	const struct profile *profile = listing->profile;
+	char meaning[512];
+
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct catalog_entry *entry = &listing->events[i].entry;
+
+		page_heading(page, "%s on %s", entry->event.name, profile->name);
+		if (entry->description)
+			page_text(page, "%s", entry->description);
 		page_table(page);
 		page_column(page, ALIGN_LEFT, "%s", "");
 		page_column(page, ALIGN_LEFT, "%s", "");
-		add_fact(page, "source", field_text(event, "source"));
-		add_numbers(page, event);
-		add_fact(page, "mask matches",
-			 field_text(json_object_get(event, "mask"), "matches"));
-		for (j = 0; j < ARRAY_SIZE(facts); j++)
-			add_fact(page, facts[j], field_text(event, facts[j]));
-		add_cautions(page, event);
-		if (has(event, "perf")) {
-			page_heading(page, "With perf:");
-			page_code(page, "perf stat %s-e %s", has(event, "unit") ? "-a " : "",
-				  field_text(event, "perf"));
-		}
-		if (json_array_size(wrmsr))
-			page_heading(page, "With msr-tools, if the counter is free and its global "
-					   "enable bit set:");
-		json_array_foreach (wrmsr, j, line)
-			page_code(page, "%s", json_string_value(line));
+		add_fact(page, "source", catalog_source_name(entry->source));
+		add_numbers(page, entry, profile->family);
+		if (entry->event.offcore && profile->family->offcore_count)
+			add_fact(page, "mask matches",
+				 offcore_meaning(profile, entry->event.offcore, meaning,
+						 sizeof(meaning)));
+		add_fact(page, "role", entry->event.role);
+		add_fact(page, "includes", entry->includes);
+		add_fact(page, "excludes", entry->excludes);
+		add_fact(page, "unit", entry->uncore.pmu);
+		add_fact(page, "filter", entry->uncore.filter);
+		add_cautions(page, &listing->events[i], profile);
+		add_commands(page, entry, profile->family);
 	}
-	add_notes(page, document);
 }
 
-static void add_reading(struct page *page, const json_t *reading, const char *first_name)
+static void add_reading(struct page *page, const struct catalog_entry *first,
+			const struct catalog_entry *entry)
 {
-	const char *name = field_text(reading, "name");
-	char bare[KEY_SIZE], first[KEY_SIZE];
-	bool renamed = strcmp(name_bare(name, bare), name_bare(first_name, first)) != 0;
+	char bare[KEY_SIZE], first_bare[KEY_SIZE], difference[DIFFERENCE_SIZE];
+	bool renamed = strcmp(name_bare(entry->event.name, bare),
+			      name_bare(first->event.name, first_bare)) != 0;
 
 	page_row(page);
-	page_cell(page, "  %s", field_text(reading, "source"));
-	page_cell(page, "%s", ENCODING(reading));
-	page_cell(page, "%s%s%s", field_text(reading, "difference"), renamed ? ", as " : "",
-		  renamed ? name : "");
+	page_cell(page, "  %s", catalog_source_name(entry->source));
+	page_cell(page, "%s", ENCODING(entry));
+	page_cell(page, "%s%s%s", entry == first ? "" : entry_difference(first, entry, difference),
+		  renamed ? ", as " : "", renamed ? entry->event.name : "");
 }
 
-void page_add_conflicts(struct page *page, const json_t *document)
+static void add_conflicts(struct page *page, const struct event_listing *listing)
 {
-	const json_t *events = json_object_get(document, "events"), *event, *other;
-	size_t i, j;
-
-	add_title(page, document);
-	json_array_foreach (events, i, event) {
-		const char *name = field_text(event, "name");
-
-		page_heading(page, "%s", name);
+	add_title(page, listing);
+	for (const struct listed_event *listed = listing->events;
+	     listed < listing->events + listing->count; listed++) {
+		page_heading(page, "%s", listed->entry.event.name);
 		page_table(page);
-		for (j = 0; j < 3; j++)
+		for (size_t i = 0; i < 3; i++)
 			page_column(page, ALIGN_LEFT, "%s", "");
-		add_reading(page, event, name);
-		json_array_foreach (json_object_get(event, "conflicts"), j, other)
-			add_reading(page, other, name);
+		add_reading(page, &listed->entry, &listed->entry);
+		for (size_t i = 0; i < listed->conflict_count; i++)
+			add_reading(page, &listed->entry, &listed->conflicts[i]);
 	}
-	page_heading(page, "%s conflict%s", GROUPED(json_array_size(events)),
-		     json_array_size(events) == 1 ? "" : "s");
-	if (json_array_size(events))
+	page_heading(page, "%s conflict%s", GROUPED(listing->count),
+		     listing->count == 1 ? "" : "s");
+	if (listing->count)
 		page_text(page, "The first line of each is what pmuaudit counts under that name.");
-	add_notes(page, document);
 }
 
-void page_add_metrics(struct page *page, const json_t *document)
+static void add_metrics(struct page *page, const struct event_listing *listing)
 {
-	const json_t *metric;
-	size_t i;
+	char formula[METRIC_TEXT_SIZE];
 
-	add_title(page, document);
+	add_title(page, listing);
 	page_heading(page, "Miss ratios of demand loads");
-	json_array_foreach (json_object_get(document, "metrics"), i, metric) {
-		const char *name = field_text(metric, "name");
+	for (size_t i = 0; i < PROFILE_METRICS; i++) {
+		const struct metric *metric = &listing->profile->metrics[i];
 
-		if (has(metric, "unavailable"))
-			page_item(page, name, "cannot be computed: %s",
-				  field_text(metric, "unavailable"));
+		if (metric->unavailable)
+			page_item(page, metric->name, "cannot be computed: %s",
+				  metric->unavailable);
 		else
-			page_item(page, name, "= %s%s%s", field_text(metric, "formula"),
-				  has(metric, "note") ? "; " : "", field_text(metric, "note"));
+			page_item(page, metric->name, "= %s%s%s",
+				  metric_formula(metric, formula, sizeof(formula)),
+				  metric->note ? "; " : "", metric->note ? metric->note : "");
 	}
-	add_events(page, json_object_get(document, "events"), false);
-	add_notes(page, document);
+	add_events(page, listing, false);
 }
 
-void page_add_profiles(struct page *page, const json_t *document)
+struct page *listing_page(const struct event_listing *listing)
 {
-	const json_t *profile;
-	size_t i;
+	static void (*const fill[])(struct page *, const struct event_listing *) = {
+		[LISTING_SEARCH] = add_search,
+		[LISTING_EXACT] = add_exact,
+		[LISTING_CONFLICTS] = add_conflicts,
+		[LISTING_METRICS] = add_metrics,
+	};
+	struct page *page = page_new();
+
+	fill[listing->kind](page, listing);
+	for (size_t i = 0; i < listing->note_count; i++)
+		page_item(page, "note", "%s", listing->notes[i]);
+	return page;
+}
+
+struct page *profiles_page(struct profile *const *profiles, size_t count)
+{
+	struct page *page = page_new();
 
 	page_table(page);
 	page_column(page, ALIGN_LEFT, "profile");
 	page_column(page, ALIGN_LEFT, "for");
-	json_array_foreach (json_object_get(document, "profiles"), i, profile)
-		add_fact(page, field_text(profile, "name"), field_text(profile, "description"));
+	for (size_t i = 0; i < count; i++)
+		add_fact(page, profiles[i]->name, profiles[i]->description);
+	return page;
 }

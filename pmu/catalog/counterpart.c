@@ -80,3 +80,28 @@ int catalog_counterpart(struct catalog *catalog, const struct catalog_entry *ent
 	return found || (source == FROM_LIBPFM && event->kind == EVENT_OFFCORE &&
 			 by_attributes(other, catalog_profile(catalog), event, bare));
 }
+
+int catalog_describe(struct catalog *catalog, struct catalog_entry *entry, char *text, size_t size,
+		     struct error *err)
+{
+	struct catalog_cursor cursor = { .scope = SCOPE_CORE };
+	struct catalog_entry listed;
+	int found = 0;
+
+	/* The profile gives meaning and not prose, and knows fewer errata than Intel's list. */
+	if (entry->source == FROM_PROFILE && !entry->borrowed)
+		found = catalog_counterpart(catalog, entry, FROM_INTEL, &listed, err);
+	if (found > 0 && entry_same_encoding(entry, &listed)) {
+		entry->description = listed.description ? listed.description : entry->description;
+		entry->errata = listed.errata;
+	}
+	if (entry->source == FROM_LIBPFM && !entry_obstacle(entry) &&
+	    *libpfm_describe(catalog_profile(catalog), entry->event.name, text, size))
+		entry->description = text;
+	if (entry->source != FROM_PERF || entry->event.kind == EVENT_SOFTWARE)
+		return MIN(found, 0);
+	while (!entry->description && (found = catalog_next(catalog, &cursor, &listed, err)) > 0)
+		if (!entry_obstacle(&listed) && entry_same_encoding(entry, &listed))
+			entry->description = listed.description;
+	return MIN(found, 0);
+}

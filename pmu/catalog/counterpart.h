@@ -9,3 +9,7 @@
  */
 int catalog_counterpart(struct catalog *catalog, const struct catalog_entry *entry,
 			enum catalog_source source, struct catalog_entry *other, struct error *err);
+
+/* Fills in the fullest description and errata that any source has. It may point into `text`. */
+int catalog_describe(struct catalog *catalog, struct catalog_entry *entry, char *text, size_t size,
+		     struct error *err);

@@ -3,6 +3,7 @@
 
 #include "msr/base/text.h"
 #include "pmu/catalog/browse.h"
+#include "pmu/catalog/meaning.h"
 
 #define SUGGESTIONS 3
 
@@ -73,7 +74,6 @@ static void consider_generic(struct nearest *nearest)
 /* Where else the name might be found. */
 static const char *advice(const struct catalog *catalog)
 {
-
 	if (catalog_profile(catalog)->family->vendor == VENDOR_INTEL && !catalog_event_dir(catalog))
 		return "'pmuaudit events' lists the names, and --event-dir adds Intel's own lists";
 	return "'pmuaudit events' lists the names";
@@ -83,6 +83,7 @@ int catalog_unknown(struct catalog *catalog, const char *name, bool uncore_too, 
 {
 	struct nearest nearest = { .key = "" };
 	struct catalog_entry entry;
+	struct meaning meaning;
 	char names[SUGGESTIONS * (EVENT_NAME_SIZE + 4)] = "";
 
 	name_key(name, nearest.key);
@@ -103,5 +104,12 @@ int catalog_unknown(struct catalog *catalog, const char *name, bool uncore_too, 
 		text_join(names, sizeof(names), " or ", nearest.names[i]);
 	error_set(err, ERROR_USAGE, advice(catalog), "unknown event '%.150s' on %s", name,
 		  catalog_profile(catalog)->name);
+	meaning_find(NULL, NULL, meaning_key(name, strlen(name), nearest.key, sizeof(nearest.key)),
+		     profile_cpus(catalog_profile(catalog)), &meaning);
+	if (*meaning.role)
+		error_set(err, ERROR_USAGE, advice(catalog),
+			  "unknown event '%.150s' on %s: it stands for %s, which no one event of "
+			  "the profile counts",
+			  name, catalog_profile(catalog)->name, meaning.role);
 	return *names ? error_remedy(err, "did you mean %s? %s", names, err->remedy) : -1;
 }

@@ -5,7 +5,8 @@
 #include <stdlib.h>
 
 #include "bench/record/record.h"
-#include "bench/report/catalog.h"
+#include "pmu/catalog/browse.h"
+#include "pmu/catalog/facts.h"
 #include "pmu/counters.h"
 #include "tests/unit/support_tables.h"
 #include "tests/unit/unit.h"
@@ -52,13 +53,13 @@ static void expect_encoding(const struct pmu_event *got, const struct pmu_event 
 static void check_round_trip(const struct opened *opened, const struct catalog_entry *entry,
 			     const struct pmu_event *event)
 {
-	json_t *shown = event_to_json(entry, opened->profile);
+	char perf[SPELLING_SIZE];
 	struct pmu_event again;
 	struct error err;
 
-	assert_ok(catalog_resolve(opened->catalog, field_text(shown, "perf"), &again, &err));
+	entry_perf(entry, opened->profile->family, perf);
+	assert_ok(catalog_resolve(opened->catalog, perf, &again, &err));
 	assert_true(event_same_encoding(&again, event));
-	json_decref(shown);
 }
 
 /* Intel's own masks are the test of decode: none of them may be said to count nothing. */
