@@ -52,8 +52,6 @@ static int add_readings(struct decoding *decoding, const struct args *args, stru
 {
 	const char *list;
 
-	if (!args_has(args, "profile"))
-		return add_reading(decoding, args, NULL, err);
 	for (size_t i = 0; (list = args_nth(args, "profile", i)); i++) {
 		do {
 			char name[PATH_MAX];
@@ -65,7 +63,7 @@ static int add_readings(struct decoding *decoding, const struct args *args, stru
 			list += strcspn(list, ",");
 		} while (*list++ == ',');
 	}
-	return 0;
+	return decoding->count ? 0 : add_reading(decoding, args, NULL, err);
 }
 
 static bool is_number(const char *text)
@@ -86,7 +84,8 @@ static int resolve_value(struct decoding *decoding, const char *name, struct err
 				 "%s is counted by the kernel, with no register", name);
 	decoding->select |= event.kind != EVENT_OFFCORE;
 	decoding->value =
-		decoding->select ? family_select(first->profile->family, &event, 0) : event.offcore;
+		decoding->select ? family_select(catalog_profile(first->catalog)->family, &event, 0)
+				 : event.offcore;
 	return 0;
 }
 

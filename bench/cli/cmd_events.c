@@ -121,14 +121,14 @@ static int add_sources(struct query *query)
 			if (!query->scopes[scope] || is_own_only(query->args, scope))
 				continue;
 
-			const struct shelf *shelf =
-				catalog_shelf(query->catalog, source, scope, query->err);
+			const struct entry_list *list =
+				catalog_list(query->catalog, source, scope, query->err);
 
-			if (!shelf)
+			if (!list)
 				return -1;
-			if (shelf->count)
+			if (list->count)
 				text_join(listing->sources[source], sizeof(*listing->sources), ", ",
-					  shelf->origin);
+					  list->origin);
 		}
 	}
 	if (query->profile->family->vendor == VENDOR_INTEL && !*listing->sources[FROM_INTEL])
@@ -214,7 +214,8 @@ static int add_detailed(struct query *query, struct catalog_entry *entry)
 static int add_exact(struct query *query, enum event_scope scope, const char *name,
 		     struct catalog_entry *entry)
 {
-	const struct shelf *own = catalog_shelf(query->catalog, FROM_PROFILE, scope, query->err);
+	const struct entry_list *own =
+		catalog_list(query->catalog, FROM_PROFILE, scope, query->err);
 	struct catalog_entry next;
 
 	if (!own)

@@ -10,8 +10,8 @@ const struct profile *catalog_profile(const struct catalog *catalog);
 const char *catalog_event_dir(const struct catalog *catalog);
 
 /* Loads it on first use. NULL after filling in *err. */
-const struct shelf *catalog_shelf(struct catalog *catalog, enum catalog_source source,
-				  enum event_scope scope, struct error *err);
+const struct entry_list *catalog_list(struct catalog *catalog, enum catalog_source source,
+				      enum event_scope scope, struct error *err);
 
 /* Gives the event the profile's role for its encoding, or none. */
 void catalog_give_role(const struct catalog *catalog, struct pmu_event *event);

@@ -13,7 +13,7 @@
 struct catalog {
 	const struct profile *profile;
 	char *event_dir;
-	struct shelf shelves[CATALOG_SOURCES][SCOPE_COUNT];
+	struct entry_list lists[CATALOG_SOURCES][SCOPE_COUNT];
 	bool loaded[CATALOG_SOURCES][SCOPE_COUNT];
 };
 
@@ -41,7 +41,7 @@ void catalog_close(struct catalog *catalog)
 		return;
 	for (size_t source = 0; source < CATALOG_SOURCES; source++)
 		for (size_t scope = 0; scope < SCOPE_COUNT; scope++)
-			shelf_clear(&catalog->shelves[source][scope]);
+			entry_list_clear(&catalog->lists[source][scope]);
 	free(catalog->event_dir);
 	free(catalog);
 }
@@ -56,27 +56,22 @@ const char *catalog_event_dir(const struct catalog *catalog)
 	return catalog->event_dir;
 }
 
-static int fill(const struct catalog *catalog, struct shelf *shelf, enum catalog_source source,
-		enum event_scope scope, struct error *err)
+const struct entry_list *catalog_list(struct catalog *catalog, enum catalog_source source,
+				      enum event_scope scope, struct error *err)
 {
-	if (source == FROM_PROFILE)
-		return profile_fill(shelf, catalog->profile, scope, err);
-	if (source == FROM_INTEL)
-		return intel_fill(shelf, catalog->profile, scope, catalog->event_dir, err);
-	return libpfm_fill(shelf, catalog->profile, scope, err);
-}
+	struct entry_list *list = &catalog->lists[source][scope];
 
-const struct shelf *catalog_shelf(struct catalog *catalog, enum catalog_source source,
-				  enum event_scope scope, struct error *err)
-{
-	struct shelf *shelf = &catalog->shelves[source][scope];
-
-	if (!catalog->loaded[source][scope] && fill(catalog, shelf, source, scope, err) < 0) {
-		shelf_clear(shelf);
+	if (catalog->loaded[source][scope])
+		return list;
+	if (source != FROM_INTEL) {
+		(source == FROM_PROFILE ? profile_fill : libpfm_fill)(list, catalog->profile,
+								      scope);
+	} else if (intel_fill(list, catalog->profile, scope, catalog->event_dir, err) < 0) {
+		entry_list_clear(list);
 		return NULL;
 	}
 	catalog->loaded[source][scope] = true;
-	return shelf;
+	return list;
 }
 
 void catalog_give_role(const struct catalog *catalog, struct pmu_event *event)
@@ -99,11 +94,11 @@ void catalog_give_role(const struct catalog *catalog, struct pmu_event *event)
 	}
 }
 
-static const struct catalog_entry *find_role(const struct shelf *shelf, const char *role)
+static const struct catalog_entry *find_role(const struct entry_list *list, const char *role)
 {
-	for (size_t i = 0; *role && i < shelf->count; i++)
-		if (strcasecmp(shelf->entries[i].event.role, role) == 0)
-			return &shelf->entries[i];
+	for (size_t i = 0; *role && i < list->count; i++)
+		if (strcasecmp(list->entries[i].event.role, role) == 0)
+			return &list->entries[i];
 	return NULL;
 }
 
@@ -115,15 +110,15 @@ static int find_listed(struct catalog *catalog, enum event_scope scope, const ch
 	if (scope == SCOPE_CORE && generic_find(entry, profile->family, name))
 		return 1;
 	for (enum catalog_source source = 0; source < CATALOG_SOURCES; source++) {
-		const struct shelf *shelf = catalog_shelf(catalog, source, scope, err);
+		const struct entry_list *list = catalog_list(catalog, source, scope, err);
 
-		if (!shelf)
+		if (!list)
 			return -1;
 
-		const struct catalog_entry *found = shelf_find(shelf, name);
+		const struct catalog_entry *found = entry_list_find(list, name);
 
 		if (!found && source == FROM_PROFILE)
-			found = find_role(shelf, name);
+			found = find_role(list, name);
 		if (found) {
 			*entry = *found;
 			return 1;
@@ -163,7 +158,7 @@ static bool find_amd(const struct profile *profile, const char *key, struct cata
 static bool borrow(struct catalog *catalog, enum event_scope scope, const char *key,
 		   struct catalog_entry *entry)
 {
-	const struct shelf *own = &catalog->shelves[FROM_PROFILE][scope];
+	const struct entry_list *own = &catalog->lists[FROM_PROFILE][scope];
 	const struct catalog_entry *found = NULL;
 	struct meaning meaning;
 	size_t count = 0;
@@ -211,7 +206,7 @@ static bool is_shadowed(const struct catalog *catalog, const struct catalog_curs
 			const char *name)
 {
 	for (enum catalog_source source = 0; source < cursor->source; source++)
-		if (shelf_find(&catalog->shelves[source][cursor->scope], name))
+		if (entry_list_find(&catalog->lists[source][cursor->scope], name))
 			return true;
 	return false;
 }
@@ -222,13 +217,13 @@ int catalog_next(struct catalog *catalog, struct catalog_cursor *cursor,
 	enum catalog_source last = cursor->own_only ? FROM_PROFILE : FROM_LIBPFM;
 
 	for (; cursor->source <= last; cursor->source++, cursor->index = 0) {
-		const struct shelf *shelf =
-			catalog_shelf(catalog, cursor->source, cursor->scope, err);
+		const struct entry_list *list =
+			catalog_list(catalog, cursor->source, cursor->scope, err);
 
-		if (!shelf)
+		if (!list)
 			return -1;
-		while (cursor->index < shelf->count) {
-			const struct catalog_entry *next = &shelf->entries[cursor->index++];
+		while (cursor->index < list->count) {
+			const struct catalog_entry *next = &list->entries[cursor->index++];
 
 			if (is_shadowed(catalog, cursor, next->event.name))
 				continue;

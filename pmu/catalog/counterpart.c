@@ -63,18 +63,18 @@ int catalog_counterpart(struct catalog *catalog, const struct catalog_entry *ent
 			enum catalog_source source, struct catalog_entry *other, struct error *err)
 {
 	const struct pmu_event *event = &entry->event;
-	const struct shelf *shelf = catalog_shelf(
+	const struct entry_list *list = catalog_list(
 		catalog, source, entry_is_uncore(entry) ? SCOPE_UNCORE : SCOPE_CORE, err);
 	char bare[KEY_SIZE], prefixed[2 * KEY_SIZE];
 
-	if (!shelf)
+	if (!list)
 		return -1;
 	snprintf(prefixed, sizeof(prefixed), OFFCORE_KEY "%s", name_bare(event->name, bare));
 
-	const struct catalog_entry *found = shelf_find(shelf, event->name);
+	const struct catalog_entry *found = entry_list_find(list, event->name);
 
 	if (!found && event->kind == EVENT_OFFCORE)
-		found = shelf_find(shelf, prefixed);
+		found = entry_list_find(list, prefixed);
 	if (found)
 		*other = *found;
 	return found || (source == FROM_LIBPFM && event->kind == EVENT_OFFCORE &&

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "msr/base/memory.h"
 #include "pmu/catalog/sources.h"
 #include "pmu/datafile.h"
 
@@ -62,8 +63,8 @@ static bool has_scope(const char *const *fields, const struct cpu_id *cpu, enum 
 	return strcasecmp(type, "core") == 0;
 }
 
-static int read_rows(json_t *paths, char *text, const char *event_dir, const struct cpu_id *cpu,
-		     enum event_scope scope, struct error *err)
+static int read_rows(struct list_paths *lists, char *text, const char *event_dir,
+		     const struct cpu_id *cpu, enum event_scope scope, struct error *err)
 {
 	const char *fields[COLUMN_COUNT];
 	char *rest, *line = strtok_r(text, "\r\n", &rest);
@@ -90,15 +91,10 @@ static int read_rows(json_t *paths, char *text, const char *event_dir, const str
 			continue;
 
 		const char *file = fields[COLUMN_FILE] + strspn(fields[COLUMN_FILE], "/");
-		char path[PATH_MAX];
 
-		snprintf(path, sizeof(path), "%s/%s", event_dir, file);
-		if (json_array_append_new(paths, json_string_nocheck(path)) < 0)
-			return error_no_memory(err);
-		/*
-		 * A CPU with two kinds of E-core has a list for each; the first is the usual
-		 * one.
-		 */
+		lists->paths = must_grow(lists->paths, lists->count, sizeof(*lists->paths));
+		snprintf(lists->paths[lists->count++], PATH_MAX, "%s/%s", event_dir, file);
+		/* A CPU with two kinds of E-core has a list for each; the first is the usual. */
 		if (scope == SCOPE_CORE)
 			break;
 	}
@@ -116,27 +112,17 @@ int mapfile_check(const char *event_dir, struct error *err)
 			 strerror(errno));
 }
 
-json_t *mapfile_lists(const char *event_dir, const struct cpu_id *cpu, enum event_scope scope,
-		      struct error *err)
+int mapfile_lists(struct list_paths *lists, const char *event_dir, const struct cpu_id *cpu,
+		  enum event_scope scope, struct error *err)
 {
 	char path[PATH_MAX];
 
 	snprintf(path, sizeof(path), "%s/mapfile.csv", event_dir);
 
 	char *text = datafile_read(path, MAPFILE_LIMIT, "event map", err);
+	int status = text ? read_rows(lists, text, event_dir, cpu, scope, err)
+			  : error_remedy(err, REMEDY);
 
-	if (!text) {
-		error_remedy(err, REMEDY);
-		return NULL;
-	}
-
-	json_t *paths = json_array();
-
-	if ((paths ? read_rows(paths, text, event_dir, cpu, scope, err) : error_no_memory(err)) <
-	    0) {
-		json_decref(paths);
-		paths = NULL;
-	}
 	free(text);
-	return paths;
+	return status;
 }

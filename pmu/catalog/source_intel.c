@@ -1,6 +1,7 @@
 /* The event lists of intel/perfmon, read in place. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "msr/base/text.h"
@@ -170,16 +171,9 @@ static void read_item(struct catalog_entry *entry, struct item *item,
 		read_uncore(entry, item);
 }
 
-static int read_list(struct shelf *shelf, const char *path, const struct pmu_family *family,
-		     enum event_scope scope, struct error *err)
+static int read_list(struct entry_list *list, json_t *document, const char *path,
+		     const struct pmu_family *family, enum event_scope scope, struct error *err)
 {
-	json_t *document = datafile_load(path, LIST_LIMIT, "event list", err);
-
-	if (!document)
-		return error_remedy(err, REMEDY);
-	if (shelf_keep(shelf, document, err) < 0)
-		return -1;
-
 	/* Older releases are a bare array. */
 	json_t *events = json_is_array(document) ? document : json_object_get(document, "Events");
 
@@ -196,25 +190,29 @@ static int read_list(struct shelf *shelf, const char *path, const struct pmu_fam
 					 path, i + 1,
 					 *entry.event.name ? entry.event.name : "unnamed",
 					 item.bad_field);
-		if (shelf_add(shelf, &entry, err) < 0)
-			return -1;
+		entry_list_add(list, &entry);
 	}
-	text_join(shelf->origin, sizeof(shelf->origin), ", ", strrchr(path, '/') + 1);
+	text_join(list->origin, sizeof(list->origin), ", ", strrchr(path, '/') + 1);
 	return 0;
 }
 
-int intel_fill(struct shelf *shelf, const struct profile *profile, enum event_scope scope,
+int intel_fill(struct entry_list *list, const struct profile *profile, enum event_scope scope,
 	       const char *event_dir, struct error *err)
 {
 	if (!event_dir || profile->family->vendor != VENDOR_INTEL)
 		return 0;
 
-	json_t *paths = mapfile_lists(event_dir, &profile->cpu, scope, err);
-	int status = paths ? 0 : -1;
+	struct list_paths lists = { .count = 0 };
+	int status = mapfile_lists(&lists, event_dir, &profile->cpu, scope, err);
 
-	for (size_t i = 0; status == 0 && i < json_array_size(paths); i++)
-		status = read_list(shelf, json_string_value(json_array_get(paths, i)),
-				   profile->family, scope, err);
-	json_decref(paths);
+	for (size_t i = 0; status == 0 && i < lists.count; i++) {
+		json_t *document = datafile_load(lists.paths[i], LIST_LIMIT, "event list", err);
+
+		status = document ? read_list(list, document, lists.paths[i], profile->family,
+					      scope, err)
+				  : error_remedy(err, REMEDY);
+		json_decref(document);
+	}
+	free(lists.paths);
 	return status;
 }

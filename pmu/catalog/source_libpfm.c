@@ -180,31 +180,26 @@ static bool encode_uncore(struct catalog_entry *entry, const char *pmu)
 }
 
 struct table {
-	struct shelf *shelf;
+	struct entry_list *list;
 	const struct pmu_family *family;
 	const char *pmu;
 	enum event_scope scope;
 };
 
 /* `umask` may be NULL. An event that needs further attributes is left out. */
-static int add(const struct table *table, const pfm_event_info_t *event,
-	       const pfm_event_attr_info_t *umask, struct error *err)
+static void add(const struct table *table, const pfm_event_info_t *event,
+		const pfm_event_attr_info_t *umask)
 {
-	struct catalog_entry entry = { .source = FROM_LIBPFM, .description = event->desc };
+	char words[4096];
+	struct catalog_entry entry = { .source = FROM_LIBPFM, .description = words };
 
 	snprintf(entry.event.name, sizeof(entry.event.name), "%s%s%s", event->name,
 		 umask ? ":" : "", umask ? umask->name : "");
-	if (table->scope == SCOPE_CORE ? !encode_core(&entry, table->pmu, table->family)
-				       : !encode_uncore(&entry, table->pmu))
-		return 0;
-	if (umask) {
-		json_t *words = json_sprintf("%s: %s", event->desc, umask->desc);
-
-		if (words && shelf_keep(table->shelf, words, err) < 0)
-			return -1;
-		entry.description = words ? json_string_value(words) : event->desc;
-	}
-	return shelf_add(table->shelf, &entry, err);
+	snprintf(words, sizeof(words), "%s%s%s", event->desc, umask ? ": " : "",
+		 umask ? umask->desc : "");
+	if (table->scope == SCOPE_CORE ? encode_core(&entry, table->pmu, table->family)
+				       : encode_uncore(&entry, table->pmu))
+		entry_list_add(table->list, &entry);
 }
 
 /* Moves *index past the event's next unit mask. False at the end. */
@@ -224,7 +219,7 @@ static bool next_umask(const pfm_event_info_t *event, int *index, pfm_event_attr
  * Its attributes are not events: given one alone, libpfm4 fills in the other groups with defaults,
  * such as every request. So the event is listed once, with the attributes to choose from.
  */
-static int add_offcore(const struct table *table, const pfm_event_info_t *event, struct error *err)
+static void add_offcore(const struct table *table, const pfm_event_info_t *event)
 {
 	struct catalog_entry entry = { .source = FROM_LIBPFM };
 	char words[4096] = "Add a request and a response, each after a colon; libpfm4 fills in "
@@ -237,34 +232,26 @@ static int add_offcore(const struct table *table, const pfm_event_info_t *event,
 	entry.event.umask = event->code >> 8 & 0xff;
 	for (int index = 0; next_umask(event, &index, &umask);)
 		text_append(words, sizeof(words), " %s", umask.name);
-
-	json_t *description = json_string(words);
-
-	if (shelf_keep(table->shelf, description, err) < 0)
-		return -1;
-	entry.description = json_string_value(description);
-	return shelf_add(table->shelf, &entry, err);
+	entry.description = words;
+	entry_list_add(table->list, &entry);
 }
 
-static int add_event(const struct table *table, const pfm_event_info_t *event, struct error *err)
+static void add_event(const struct table *table, const pfm_event_info_t *event)
 {
 	pfm_event_attr_info_t umask;
+	char ocr[EVENT_NAME_SIZE];
 	int index = 0;
 
-	if (!next_umask(event, &index, &umask))
-		return add(table, event, NULL, err);
-	if (strncmp(event->name, "OFFCORE_RESPONSE_", strlen("OFFCORE_RESPONSE_")) == 0) {
-		char ocr[EVENT_NAME_SIZE];
-
+	snprintf(ocr, sizeof(ocr), "%s::OCR", table->pmu);
+	if (!next_umask(event, &index, &umask)) {
+		add(table, event, NULL);
+	} else if (strncmp(event->name, "OFFCORE_RESPONSE_", strlen("OFFCORE_RESPONSE_")) != 0) {
+		for (index = 0; next_umask(event, &index, &umask);)
+			add(table, event, &umask);
+	} else if (pfm_find_event(ocr) < 0) {
 		/* From Ice Lake on it only repeats OCR, whose attributes are whole events. */
-		snprintf(ocr, sizeof(ocr), "%s::OCR", table->pmu);
-		return pfm_find_event(ocr) >= 0 ? 0 : add_offcore(table, event, err);
+		add_offcore(table, event);
 	}
-	do {
-		if (add(table, event, &umask, err) < 0)
-			return -1;
-	} while (next_umask(event, &index, &umask));
-	return 0;
 }
 
 /* Every unit of a kind has the same table, so the first speaks for all. */
@@ -280,28 +267,25 @@ static bool is_first_unit(const char *pmu, const char *prefix)
 	return !*number || strcmp(number, "0") == 0;
 }
 
-int libpfm_fill(struct shelf *shelf, const struct profile *profile, enum event_scope scope,
-		struct error *err)
+void libpfm_fill(struct entry_list *list, const struct profile *profile, enum event_scope scope)
 {
 	const char *name = scope == SCOPE_CORE ? libpfm_core_pmu(profile) : profile->libpfm_uncore;
 	pfm_pmu_info_t pmu;
 
 	for (int index = 0; name && next_pmu(&index, &pmu);) {
-		const struct table table = { shelf, profile->family, pmu.name, scope };
+		const struct table table = { list, profile->family, pmu.name, scope };
 
 		if (scope == SCOPE_CORE ? strcmp(pmu.name, name) != 0
 					: !is_first_unit(pmu.name, name))
 			continue;
-		snprintf(shelf->origin, sizeof(shelf->origin), "%s", name);
+		snprintf(list->origin, sizeof(list->origin), "%s", name);
 		for (int i = pmu.first_event; i != -1; i = pfm_get_event_next(i)) {
 			pfm_event_info_t event = { .size = sizeof(event) };
 
-			if (pfm_get_event_info(i, PFM_OS_NONE, &event) == PFM_SUCCESS &&
-			    add_event(&table, &event, err) < 0)
-				return -1;
+			if (pfm_get_event_info(i, PFM_OS_NONE, &event) == PFM_SUCCESS)
+				add_event(&table, &event);
 		}
 	}
-	return 0;
 }
 
 bool libpfm_parse(struct catalog_entry *entry, const struct profile *profile, const char *name)

@@ -39,19 +39,6 @@ static void describe_role(const char *name, char words[WORDS_SIZE])
 			    sources_words(role.sources, sources, sizeof(sources)));
 }
 
-static int add(struct shelf *shelf, struct catalog_entry *entry, const char *words,
-	       struct error *err)
-{
-	if (*words) {
-		json_t *description = json_string(words);
-
-		if (shelf_keep(shelf, description, err) < 0)
-			return -1;
-		entry->description = json_string_value(description);
-	}
-	return shelf_add(shelf, entry, err);
-}
-
 /* What follows from an event's population, where the profile has no words of its own. */
 static void add_population_words(struct catalog_entry *entry, const struct profile *profile)
 {
@@ -84,7 +71,7 @@ static void add_population_words(struct catalog_entry *entry, const struct profi
 	entry->excludes = entry->excludes ? entry->excludes : words->excludes;
 }
 
-static int fill_core(struct shelf *shelf, const struct profile *profile, struct error *err)
+static void fill_core(struct entry_list *list, const struct profile *profile)
 {
 	for (size_t i = 0; i < profile->event_count; i++) {
 		struct catalog_entry entry = {
@@ -96,10 +83,9 @@ static int fill_core(struct shelf *shelf, const struct profile *profile, struct 
 
 		describe_role(entry.event.role, words);
 		add_population_words(&entry, profile);
-		if (add(shelf, &entry, words, err) < 0)
-			return -1;
+		entry.description = words;
+		entry_list_add(list, &entry);
 	}
-	return 0;
 }
 
 static void spell_part(char *text, const char *pmu, uint64_t config, uint64_t config1)
@@ -137,7 +123,7 @@ static struct catalog_entry uncore_entry(const struct uncore_row *row, const cha
 	return entry;
 }
 
-static int fill_uncore(struct shelf *shelf, const struct profile *profile, struct error *err)
+static void fill_uncore(struct entry_list *list, const struct profile *profile)
 {
 	const struct uncore_family *family = uncore_family_find(profile->uncore);
 	const struct uncore_row *row;
@@ -150,17 +136,15 @@ static int fill_uncore(struct shelf *shelf, const struct profile *profile, struc
 		describe_role(entry.event.role, words);
 		if (*words && row->approximate)
 			text_append(words, sizeof(words), " (approximate)");
-		if (add(shelf, &entry, words, err) < 0)
-			return -1;
+		entry.description = words;
+		entry_list_add(list, &entry);
 	}
-	return 0;
 }
 
-int profile_fill(struct shelf *shelf, const struct profile *profile, enum event_scope scope,
-		 struct error *err)
+void profile_fill(struct entry_list *list, const struct profile *profile, enum event_scope scope)
 {
-	text_append(shelf->origin, sizeof(shelf->origin), "%s", profile->name);
-	return (scope == SCOPE_CORE ? fill_core : fill_uncore)(shelf, profile, err);
+	text_append(list->origin, sizeof(list->origin), "%s", profile->name);
+	(scope == SCOPE_CORE ? fill_core : fill_uncore)(list, profile);
 }
 
 /* The mask that Intel gives the response of this name, or 0. */

@@ -1,7 +1,9 @@
 /* The places that event names come from. A source that has nothing for a CPU adds nothing. */
 #pragma once
 
-#include "pmu/catalog/shelf.h"
+#include <limits.h>
+
+#include "pmu/catalog/entry_list.h"
 
 enum event_scope {
 	SCOPE_CORE,
@@ -9,8 +11,7 @@ enum event_scope {
 	SCOPE_COUNT,
 };
 
-int profile_fill(struct shelf *shelf, const struct profile *profile, enum event_scope scope,
-		 struct error *err);
+void profile_fill(struct entry_list *list, const struct profile *profile, enum event_scope scope);
 
 /* Intel's OFFCORE_RESPONSE.REQUEST.RESPONSE, from the parts that the profile names. */
 bool profile_compose(struct catalog_entry *entry, const struct profile *profile, const char *name);
@@ -27,11 +28,16 @@ void generic_unfix(struct catalog_entry *entry, const struct pmu_family *family)
 /* Whether there is a mapfile.csv to read. */
 int mapfile_check(const char *event_dir, struct error *err);
 
-/* The paths of Intel's lists for a CPU, as a new JSON array; NULL after filling in *err. */
-json_t *mapfile_lists(const char *event_dir, const struct cpu_id *cpu, enum event_scope scope,
-		      struct error *err);
+/* The paths of Intel's lists for a CPU. The caller frees `paths`, even after a failure. */
+struct list_paths {
+	char (*paths)[PATH_MAX];
+	size_t count;
+};
 
-int intel_fill(struct shelf *shelf, const struct profile *profile, enum event_scope scope,
+int mapfile_lists(struct list_paths *lists, const char *event_dir, const struct cpu_id *cpu,
+		  enum event_scope scope, struct error *err);
+
+int intel_fill(struct entry_list *list, const struct profile *profile, enum event_scope scope,
 	       const char *event_dir, struct error *err);
 
 /* libpfm4's name for the core PMU, or NULL if it has no table. */
@@ -40,8 +46,7 @@ const char *libpfm_core_pmu(const struct profile *profile);
 /* Whether that is another CPU's, standing in for a table that this libpfm4 lacks. */
 bool libpfm_is_borrowed(const struct profile *profile);
 
-int libpfm_fill(struct shelf *shelf, const struct profile *profile, enum event_scope scope,
-		struct error *err);
+void libpfm_fill(struct entry_list *list, const struct profile *profile, enum event_scope scope);
 
 /* Lets libpfm4 parse a core event: it combines unit masks, and has modifiers of its own. */
 bool libpfm_parse(struct catalog_entry *entry, const struct profile *profile, const char *name);

@@ -64,13 +64,11 @@ bool intel_core_list(const struct profile *profile, char *path, size_t size)
 	if (!intel_event_dir() || profile->family->vendor != VENDOR_INTEL)
 		return false;
 
-	json_t *paths = mapfile_lists(intel_event_dir(), &profile->cpu, SCOPE_CORE, &err);
-	const char *first = json_string_value(json_array_get(paths, 0));
+	struct list_paths lists = { .count = 0 };
 
-	if (!paths)
-		fail_msg("%s", err.cause);
-	snprintf(path, size, "%s", first ? first : "");
-	json_decref(paths);
+	assert_ok(mapfile_lists(&lists, intel_event_dir(), &profile->cpu, SCOPE_CORE, &err));
+	snprintf(path, size, "%s", lists.count ? lists.paths[0] : "");
+	free(lists.paths);
 	return access(path, R_OK) == 0;
 }
 

@@ -1,4 +1,5 @@
 /* The profile loader: what it builds, and that each fault names its key and its cause. */
+#include <jansson.h>
 #include <stdio.h>
 
 #include "msr/base/rng.h"

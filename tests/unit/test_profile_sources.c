@@ -120,7 +120,7 @@ struct comparison {
 	bool applies[TABLE_ROWS], used[TABLE_ROWS];
 	enum catalog_source source;
 	struct opened opened;
-	const struct shelf *shelf;
+	const struct entry_list *list;
 	size_t same, listed, unlisted;
 };
 
@@ -161,8 +161,8 @@ static bool borrow_response(const struct comparison *comparison, const struct pm
 	bool found = catalog_counterpart(comparison->opened.catalog, &read, comparison->source,
 					 theirs, &err) > 0;
 
-	for (size_t i = 0; !found && i < comparison->shelf->count; i++) {
-		*theirs = comparison->shelf->entries[i];
+	for (size_t i = 0; !found && i < comparison->list->count; i++) {
+		*theirs = comparison->list->entries[i];
 		found = theirs->event.offcore && has_part(theirs->event.name, "ALL_READS", false) &&
 			has_part(theirs->event.name, response, true);
 	}
@@ -202,7 +202,7 @@ static bool has_other_names(const struct comparison *comparison, const char *cel
 		return false;
 	for (bool first = true; rest; first = false) {
 		const char *name = strsep(&rest, " ");
-		const struct catalog_entry *part = shelf_find(comparison->shelf, name);
+		const struct catalog_entry *part = entry_list_find(comparison->list, name);
 		struct catalog_entry parsed;
 
 		if (!part && comparison->source == FROM_LIBPFM &&
@@ -272,8 +272,8 @@ static void compare_request_bits(const struct comparison *comparison)
 	const struct profile *profile = comparison->opened.profile;
 	uint64_t known = 0, used = 0;
 
-	for (size_t i = 0; i < comparison->shelf->count; i++)
-		known |= comparison->shelf->entries[i].event.offcore;
+	for (size_t i = 0; i < comparison->list->count; i++)
+		known |= comparison->list->entries[i].event.offcore;
 	for (size_t i = 0; i < profile->event_count; i++)
 		used |= profile->events[i].offcore & profile->family->request_bits;
 	/* Its list has no prefetch into the L3, though the CPU makes them: those are its parent's.
@@ -290,9 +290,9 @@ static void compare_profile(struct comparison *comparison)
 	const struct profile *profile = comparison->opened.profile;
 	struct error err;
 
-	comparison->shelf =
-		catalog_shelf(comparison->opened.catalog, comparison->source, SCOPE_CORE, &err);
-	if (!comparison->shelf || !comparison->shelf->count) {
+	comparison->list =
+		catalog_list(comparison->opened.catalog, comparison->source, SCOPE_CORE, &err);
+	if (!comparison->list || !comparison->list->count) {
 		fail_msg("no events for %s", profile->name);
 		return;
 	}
