@@ -309,6 +309,17 @@ static double own_count(const struct claims *claims, const struct claim *witness
 	return witness->at_least + claims_prefetches_in_anchor(claims);
 }
 
+/*
+ * The most strays that one count of a witness may stand for. Once its repeats differ there are
+ * some, and then an erratum may have cost it a share of all that it counted.
+ */
+static double strays_in(const struct claims *claims, const struct claim *witness, double count)
+{
+	if (witness->highest - witness->lowest > claims->slack && witness->low < 1)
+		count /= 1 - witness->low;
+	return fmax(count - own_count(claims, witness), 0);
+}
+
 double claim_without_strays(const struct claims *claims, const struct claim *claim)
 {
 	const struct claim *witness = claim_witness(claims, claim);
@@ -327,10 +338,9 @@ double claim_without_strays(const struct claims *claims, const struct claim *cla
 		if (!other)
 			continue;
 		for (size_t repeat = 0; repeat < repeats(count); repeat++)
-			lowest = fmin(lowest, sample(count, repeat) -
-						      fmax(sample(other, repeat) -
-								   own_count(claims, witness),
-							   0));
+			lowest = fmin(lowest,
+				      sample(count, repeat) -
+					      strays_in(claims, witness, sample(other, repeat)));
 		sum += lowest;
 		witnessed = true;
 	}

@@ -30,7 +30,9 @@ static bool convene(struct hearing *hearing, const json_t *experiment, double to
 {
 	const json_t *uncore = json_object_get(experiment, "uncore");
 	const json_t *home = json_object_get(uncore, "home_socket");
-	bool prefetch_off = field_is(experiment, "prefetch", "off");
+	/* A kernel that touches every line leaves a prefetcher none to fetch in vain. */
+	bool in_vain = !field_is(experiment, "prefetch", "off") &&
+		       field_number(experiment, "stride") > LINE_BYTES;
 	bool chase = field_is(experiment, "kernel", "chase");
 	bool non_temporal = field_is(experiment, "kernel", "store-nt");
 	bool may_skip_read =
@@ -43,7 +45,7 @@ static bool convene(struct hearing *hearing, const json_t *experiment, double to
 		.reader = (int)json_integer_value(json_object_get(uncore, "reader_socket")),
 		.tolerance =
 			fmax(tolerance, non_temporal ? NON_TEMPORAL_TOLERANCE : LEAST_TOLERANCE),
-		.lower_bound = !prefetch_off || flag(uncore, "memory_side_cache"),
+		.lower_bound = in_vain || flag(uncore, "memory_side_cache"),
 		.reads_each_line = !non_temporal && !may_skip_read && !expects_forwards(experiment),
 		.writes_each_line = !chase && !field_is(experiment, "kernel", "load"),
 	};
