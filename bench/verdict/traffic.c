@@ -1,6 +1,7 @@
 #include "bench/verdict/traffic.h"
 
 #include <math.h>
+#include <string.h>
 
 double pass_value(const json_t *count, const char *key, size_t pass)
 {
@@ -27,6 +28,15 @@ static void find_units(struct traffic *traffic, const json_t *experiment, const 
 		traffic->passes = json_array_size(json_object_get(units[0], "passes"));
 }
 
+/* Such as S0.imc6.sch0 and S0.imc6.sch1, which one fault can spoil together. */
+static bool share_a_channel(const json_t *unit, const json_t *other)
+{
+	const char *name = field_text(unit, "unit"), *sub_channel = strstr(name, ".sch");
+
+	return unit != other && sub_channel &&
+	       strncmp(name, field_text(other, "unit"), sub_channel - name + 1) == 0;
+}
+
 static void add_pass(struct traffic *traffic, const json_t *const *units, size_t pass, double lines,
 		     bool quietest)
 {
@@ -42,6 +52,9 @@ static void add_pass(struct traffic *traffic, const json_t *const *units, size_t
 	double odd = balance.live > 1 ? nets[balance.outlier] : balance.typical;
 	double mended = (balance.sum - odd + balance.typical) / lines;
 
+	for (size_t i = 0; balance.live > 2 && i < traffic->units; i++)
+		if (share_a_channel(units[balance.outlier], units[i]))
+			mended += (balance.typical - nets[i]) / lines;
 	traffic->most_gross = fmax(traffic->most_gross, (balance.sum + idle) / lines);
 	traffic->least_net = fmin(traffic->least_net, balance.sum / lines);
 	traffic->worst_mended = fmax(traffic->worst_mended, fabs(mended - 1));

@@ -45,3 +45,9 @@ done
 json '.verdict == "untested"'
 audit 1 chase-local skylake-sp --seed 55 --fault scale:0xd3,0x01,1.1
 audit 1 chase-local skylake-sp --seed 55 --fault scale:0xd3,0x01,1.5 --fault noise:0.1
+
+# A fault in a channel shows in both of its sub-channels.
+for factor in 0.6 1.75; do
+	audit 1 chase-local granite-rapids --fault scale-unit:2,$factor
+	fails unit-outlier
+done
