@@ -8,6 +8,7 @@
 #include "msr/base/memory.h"
 #include "msr/base/text.h"
 #include "pmu/catalog/counterpart.h"
+#include "pmu/catalog/meaning.h"
 #include "pmu/catalog/search.h"
 
 static const struct option_spec options[] = {
@@ -196,6 +197,24 @@ static int finish_search(struct query *query, int matched)
 			 "no event of %s matches", query->profile->name);
 }
 
+/* `explain` knows more roles than the profile has events for. */
+static void note_meaning(struct query *query, struct catalog_entry *entry)
+{
+	const char *name = entry->event.name;
+	char key[EVENT_NAME_SIZE];
+	struct meaning meaning;
+
+	if (!meaning_alias_key(name, strlen(name), key, sizeof(key)))
+		meaning_key(name, strlen(name), key, sizeof(key));
+	meaning_find(query->catalog, name, key, profile_cpus(query->profile), &meaning);
+	entry->includes = entry->includes ? entry->includes : meaning.includes;
+	if (*meaning.other_role)
+		add_note(query, "explain reads it as %s, or %s %s", meaning.role,
+			 meaning.other_role, meaning.other_cpus);
+	else if (*meaning.role)
+		add_note(query, "explain reads it as %s", meaning.role);
+}
+
 static int add_detailed(struct query *query, struct catalog_entry *entry)
 {
 	query->listing.kind = LISTING_EXACT;
@@ -207,6 +226,8 @@ static int add_detailed(struct query *query, struct catalog_entry *entry)
 	if (entry->borrowed)
 		add_note(query, "%s is another tool's or generation's name, taken by its meaning",
 			 query->args->operands[0]);
+	if (!*entry->event.role && !entry->modified && !entry_is_uncore(entry))
+		note_meaning(query, entry);
 	return add_event(query, entry, !entry->modified && !entry->borrowed);
 }
 

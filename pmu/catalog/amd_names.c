@@ -118,6 +118,8 @@ static const struct other_event {
 	{ 0x60, 0x08, CPUS_AMD & ~CPUS_ZEN5, .names = REQUESTS "_change_to_x" },
 	{ 0x60, 0x04, CPUS_AMD, .names = REQUESTS "_@(prefetch_l2_cmd|pref_l2)" },
 	{ 0x60, 0x02, CPUS_AMD, .names = REQUESTS "_l2_hw_p?(re)f" },
+	{ 0x60, 0x01, CPUS_AMD, .names = REQUESTS "_@(group|grp)2" },
+	{ 0x60, 0x88, CPUS_AMD & ~CPUS_ZEN5, .names = REQUESTS "_l1_caches_miss" },
 	{ 0x64, 0x80, CPUS_AMD, .names = STATUS "_l[sd]_@(rd|read)_blk_cs" },
 	{ 0x64, 0x40, CPUS_AMD, .names = STATUS "_l[sd]_@(rd|read)_blk_l_hit_x" },
 	{ 0x64, 0x20, CPUS_AMD, .names = STATUS "_l[sd]_@(rd|read)_blk_l_hit_s" },
@@ -126,6 +128,14 @@ static const struct other_event {
 	{ 0x64, 0x02, CPUS_AMD, .names = STATUS "_ic_fill_hit_s" },
 	/* clang-format on */
 };
+
+/* From Zen 4 on, events 0x70 to 0x72 have a bit for each prefetcher. None is a whole role. */
+static const char *const prefetch_events[] = { "l2_pf_hit_?(in_)l2",
+					       "l2_pf_@(miss_l2_hit|hit_in)_l3",
+					       "l2_pf_miss_@(l2|in)_l3" };
+static const char *const prefetchers[] = { "l2_stream", "l2_next_line", "l2_up_down",
+					   "l2_burst",	"l2_stride",	"l1_stream",
+					   "l1_stride", "l1_region",	"l1_dc_hwpf" };
 
 static bool is_one_of(const char *pattern, const char *key)
 {
@@ -174,6 +184,24 @@ static bool encode_fill(const char *key, unsigned cpus, struct pmu_event *event)
 	return false;
 }
 
+static bool encode_prefetcher(const char *key, struct pmu_event *event)
+{
+	char pattern[EVENT_NAME_SIZE];
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefetch_events); i++) {
+		for (size_t bit = 0; bit < ARRAY_SIZE(prefetchers); bit++) {
+			snprintf(pattern, sizeof(pattern), "%s_%s", prefetch_events[i],
+				 prefetchers[bit]);
+			if (!pattern_matches(pattern, key))
+				continue;
+			event->code = 0x70 + i;
+			event->umask = bit < 8 ? BIT(bit) : 0xe0; /* the last is the L1's three */
+			return true;
+		}
+	}
+	return false;
+}
+
 bool amd_encode(const char *key, unsigned cpus, struct pmu_event *event)
 {
 	if (!(cpus & CPUS_AMD))
@@ -187,7 +215,7 @@ bool amd_encode(const char *key, unsigned cpus, struct pmu_event *event)
 			return true;
 		}
 	}
-	return false;
+	return cpus & ZEN4_ON && strstr(key, "l2_pf_") && encode_prefetcher(key, event);
 }
 
 static const struct fill_event *fill_event_of(uint16_t code)

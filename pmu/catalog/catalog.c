@@ -107,7 +107,7 @@ static int find_listed(struct catalog *catalog, enum event_scope scope, const ch
 {
 	const struct profile *profile = catalog->profile;
 
-	if (scope == SCOPE_CORE && generic_find(entry, profile->family, name))
+	if (scope == SCOPE_CORE && generic_find(entry, profile, name))
 		return 1;
 	for (enum catalog_source source = 0; source < CATALOG_SOURCES; source++) {
 		const struct entry_list *list = catalog_list(catalog, source, scope, err);
@@ -144,14 +144,8 @@ static void respell(const char *name, const char *key, char text[KEY_SIZE])
 
 static bool find_amd(const struct profile *profile, const char *key, struct catalog_entry *entry)
 {
-	struct meaning meaning = { .includes = NULL };
-
 	*entry = (struct catalog_entry){ .source = FROM_PERF };
-	if (!amd_encode(key, profile_cpus(profile), &entry->event))
-		return false;
-	meaning_from_amd(&entry->event, profile_cpus(profile), &meaning);
-	entry->includes = meaning.includes;
-	return true;
+	return amd_encode(key, profile_cpus(profile), &entry->event);
 }
 
 /* The profile's event that counts what the name stands for elsewhere. */

@@ -17,12 +17,13 @@ unsigned profile_cpus(const struct profile *profile)
 	static const struct {
 		unsigned first, last, cpus;
 	} models[] = {
-		{ 0x62c, 0x62c, CPUS_WESTMERE_EP },  { 0x62a, 0x62a, CPUS_SANDY_BRIDGE },
-		{ 0x62d, 0x62d, CPUS_SANDY_BRIDGE }, { 0x63a, 0x63a, CPUS_SANDY_BRIDGE },
-		{ 0x63e, 0x63e, CPUS_SANDY_BRIDGE }, { 0x601, 0x62f, CPUS_NEHALEM },
-		{ 0x63c, 0x6ff, CPUS_HASWELL_ON },   { 0x1700, 0x17ff, CPUS_ZEN2 },
-		{ 0x1910, 0x191f, CPUS_ZEN4 },	     { 0x1900, 0x195f, CPUS_ZEN3 },
-		{ 0x1960, 0x19ff, CPUS_ZEN4 },	     { 0x1a00, 0x1aff, CPUS_ZEN5 },
+		{ 0x625, 0x625, CPUS_WESTMERE },     { 0x62c, 0x62c, CPUS_WESTMERE_EP },
+		{ 0x62a, 0x62a, CPUS_SANDY_BRIDGE }, { 0x62d, 0x62d, CPUS_SANDY_BRIDGE },
+		{ 0x63a, 0x63a, CPUS_SANDY_BRIDGE }, { 0x63e, 0x63e, CPUS_SANDY_BRIDGE },
+		{ 0x601, 0x62f, CPUS_NEHALEM },	     { 0x63c, 0x6ff, CPUS_HASWELL_ON },
+		{ 0x1700, 0x17ff, CPUS_ZEN2 },	     { 0x1910, 0x191f, CPUS_ZEN4 },
+		{ 0x1900, 0x195f, CPUS_ZEN3 },	     { 0x1960, 0x19ff, CPUS_ZEN4 },
+		{ 0x1a00, 0x1aff, CPUS_ZEN5 },
 	};
 	unsigned cpu = profile->cpu.family << 8 | profile->cpu.model;
 

@@ -5,17 +5,18 @@
 
 /* The groups of CPUs between which a name changes its meaning. A set of them is an unsigned. */
 enum cpus {
-	CPUS_NEHALEM = 1 << 0, /* and Core 2, and Westmere but for the next */
-	CPUS_WESTMERE_EP = 1 << 1,
-	CPUS_SANDY_BRIDGE = 1 << 2, /* and Ivy Bridge */
-	CPUS_HASWELL_ON = 1 << 3,
-	CPUS_ZEN2 = 1 << 4,
-	CPUS_ZEN3 = 1 << 5,
-	CPUS_ZEN4 = 1 << 6,
-	CPUS_ZEN5 = 1 << 7,
-	CPUS_NOT_X86 = 1 << 8,
+	CPUS_NEHALEM = 1 << 0,	/* and Core 2, and Westmere-EX */
+	CPUS_WESTMERE = 1 << 1, /* model 0x25, whose two DRAM bits are swapped */
+	CPUS_WESTMERE_EP = 1 << 2,
+	CPUS_SANDY_BRIDGE = 1 << 3, /* and Ivy Bridge */
+	CPUS_HASWELL_ON = 1 << 4,
+	CPUS_ZEN2 = 1 << 5,
+	CPUS_ZEN3 = 1 << 6,
+	CPUS_ZEN4 = 1 << 7,
+	CPUS_ZEN5 = 1 << 8,
+	CPUS_NOT_X86 = 1 << 9,
 
-	CPUS_BEFORE_SANDY_BRIDGE = CPUS_NEHALEM | CPUS_WESTMERE_EP,
+	CPUS_BEFORE_SANDY_BRIDGE = CPUS_NEHALEM | CPUS_WESTMERE | CPUS_WESTMERE_EP,
 	CPUS_BEFORE_HASWELL = CPUS_BEFORE_SANDY_BRIDGE | CPUS_SANDY_BRIDGE,
 	CPUS_INTEL = CPUS_BEFORE_HASWELL | CPUS_HASWELL_ON,
 	CPUS_AMD = CPUS_ZEN2 | CPUS_ZEN3 | CPUS_ZEN4 | CPUS_ZEN5,

@@ -23,6 +23,7 @@
 #define AT_L2		       "on AMD it counts at the L2 instead"
 #define BOTH_NODES	       "before Haswell it takes in remote DRAM too"
 #define WITH_L3_PREFETCHES     "on Sandy and Ivy Bridge, L3 prefetches as well as demand requests"
+#define SWAPPED		       "local DRAM, despite its name: Linux sets bit 13, as for Nehalem"
 #define ACCESSES	       "loads and stores, speculative ones too"
 #define ALL_READS	       "data and code reads, RFOs and prefetches"
 #define DRAM_READS	       "64-byte lines read from DRAM for any core, prefetcher or device"
@@ -57,16 +58,19 @@ static const struct known_name {
 	{ "llc_load?(s)_misses", "read.any_miss", OFFCORE_ALIAS, .cpus = CPUS_INTEL },
 	{ "llc_stores", "rfo.l2_miss", OFFCORE_ALIAS, .cpus = CPUS_INTEL },
 	{ "llc_store?(s)_misses", "rfo.any_miss", OFFCORE_ALIAS, .cpus = CPUS_INTEL },
-	{ "llc_prefetches", "prefetch.l2_miss", GENERIC, .cpus = CPUS_INTEL },
-	{ "llc_prefetch?(es)_misses", "prefetch.any_miss", GENERIC, .cpus = CPUS_INTEL },
+	{ "llc_prefetches", "prefetch.l2_miss", GENERIC, .cpus = CPUS_BEFORE_HASWELL },
+	{ "llc_prefetch?(es)_misses", "prefetch.any_miss", GENERIC, .cpus = CPUS_BEFORE_HASWELL },
 	{ "node_loads", "read.local_dram", OFFCORE_ALIAS, .cpus = CPUS_HASWELL_ON },
 	{ "node_loads", "read.local_dram+remote_dram", OFFCORE_ALIAS, .cpus = CPUS_BEFORE_HASWELL, "before Haswell", BOTH_NODES },
-	{ "node_load?(s)_misses", "read.remote_dram", OFFCORE_ALIAS, .cpus = CPUS_INTEL },
+	{ "node_load?(s)_misses", "read.remote_dram", OFFCORE_ALIAS, .cpus = CPUS_INTEL & ~CPUS_WESTMERE },
+	{ "node_load?(s)_misses", "read.local_dram", OFFCORE_ALIAS, SWAPPED, .cpus = CPUS_WESTMERE },
 	{ "node_stores", "rfo.local_dram", OFFCORE_ALIAS, .cpus = CPUS_HASWELL_ON },
 	{ "node_stores", "rfo.local_dram+remote_dram", OFFCORE_ALIAS, .cpus = CPUS_BEFORE_HASWELL, "before Haswell", BOTH_NODES },
-	{ "node_store?(s)_misses", "rfo.remote_dram", OFFCORE_ALIAS, .cpus = CPUS_INTEL },
+	{ "node_store?(s)_misses", "rfo.remote_dram", OFFCORE_ALIAS, .cpus = CPUS_INTEL & ~CPUS_WESTMERE },
+	{ "node_store?(s)_misses", "rfo.local_dram", OFFCORE_ALIAS, SWAPPED, .cpus = CPUS_WESTMERE },
 	{ "node_prefetches", "prefetch.local_dram+remote_dram", GENERIC, .cpus = CPUS_BEFORE_HASWELL },
-	{ "node_prefetch?(es)_misses", "prefetch.remote_dram", GENERIC, .cpus = CPUS_BEFORE_HASWELL },
+	{ "node_prefetch?(es)_misses", "prefetch.remote_dram", GENERIC, .cpus = CPUS_BEFORE_HASWELL & ~CPUS_WESTMERE },
+	{ "node_prefetch?(es)_misses", "prefetch.local_dram", GENERIC, SWAPPED, .cpus = CPUS_WESTMERE },
 	{ "l1_dcache_loads", "load.any", GENERIC, "retired loads", .cpus = CPUS_INTEL | CPUS_NOT_X86 },
 	{ "l1_dcache_loads", "l1.accesses", GENERIC, ACCESSES, .cpus = CPUS_AMD, "on AMD", "on AMD it counts stores too" },
 	{ "l1_dcache_load?(s)_misses", "l1.lines_in", GENERIC,
@@ -140,13 +144,13 @@ static const struct known_name {
 	{ "remote_dram_accesses", "all_reads.remote_dram", .includes = ALL_READS },
 
 	/* PAPI's presets, as its papi_events.csv builds them. */
-	{ "papi_ld_ins", .role = "load.any" },
-	{ "papi_sr_ins", "stores", .includes = "retired stores" },
+	{ "papi_ld_ins", "load.any", .cpus = CPUS_INTEL },
+	{ "papi_sr_ins", "stores", .includes = "retired stores", .cpus = CPUS_INTEL },
 	{ "papi_l1_dca", "l1.accesses", .includes = ACCESSES },
 	{ "papi_l1_dcm", "l1.lines_in", .includes = "lines brought into L1, for loads, stores and prefetches" },
 	{ "papi_l1_icm|papi_l2_ica", "l2_code.l1_miss", GENERIC, .includes = "instruction fetches that miss L1" },
 	{ "papi_l1_tcm", "l1.misses", .includes = "a sum of L1 events that differs with the CPU and PAPI's version" },
-	{ "papi_l1_ldm", "read.l1_miss", .includes = "demand reads and L1 prefetches that reach L2" },
+	{ "papi_l1_ldm", "read.l1_miss", .includes = "demand reads and L1 prefetches that reach L2", .cpus = CPUS_INTEL },
 	{ "papi_l2_dca", "l2.data_requests", .includes = "L2 requests from L1, without the L2's prefetches that PAPI_L2_DCM may hold" },
 	{ "papi_l2_tca", "l2.demand_requests", .includes = "L2 requests from L1, without the L2's prefetches that PAPI_L2_TCM may hold" },
 	{ "papi_l2_dch", "l2_data.l2_hit", .includes = "data requests that hit L2; on Zen 2, only reads of modifiable lines" },
@@ -154,8 +158,8 @@ static const struct known_name {
 	{ "papi_l2_dcm", "l2_data.l2_miss", .includes = "data requests that miss L2; from Sandy Bridge on, PAPI_L2_TCM less PAPI_L2_ICM" },
 	{ "papi_l2_icm", "l2_code.l2_miss", .includes = "instruction fetches that miss L2" },
 	{ "papi_l2_tcm", "l2.misses", .includes = "requests that miss L2; on Intel it is LLC_REFERENCES" },
-	{ "papi_l2_ldm", .role = "read.l2_miss" },
-	{ "papi_l2_stm", .role = "rfo.l2_miss" },
+	{ "papi_l2_ldm", "read.l2_miss", .cpus = CPUS_INTEL },
+	{ "papi_l2_stm", "rfo.l2_miss", .cpus = CPUS_INTEL },
 	{ "papi_prf_dm", "prefetch.l2_miss", .cpus = CPUS_INTEL },
 	{ "papi_l3_dca", "l2_data.l2_miss", GENERIC, .cpus = CPUS_INTEL, .includes = "data requests that miss L2" },
 	{ "papi_l3_ica", "l2_code.l2_miss", GENERIC, .cpus = CPUS_INTEL },
@@ -163,6 +167,7 @@ static const struct known_name {
 	{ "papi_l3_tca", ROLE_LLC_REFERENCES, 0, LLC_REFERENCES_INCLUDE, .cpus = CPUS_INTEL },
 	{ "papi_l3_tcm", ROLE_LLC_MISSES, 0, LLC_MISSES_INCLUDE, L2_PREFETCHES, .cpus = CPUS_INTEL },
 	{ "papi_tlb_dm", ROLE_PAGE_WALKS, GENERIC, "page walks for loads and stores", .cpus = CPUS_INTEL },
+	{ "papi_tlb_dm", ROLE_PAGE_WALKS, GENERIC, "page walks for loads and stores, and L2 TLB hits on 1 GiB pages", .cpus = CPUS_AMD },
 
 	/* Memory controllers. */
 	{ UNC_M "cas_@(count_@(rd|read)|reads)|llc_misses_mem_read|unc_@(qmc|imc)_normal_reads_any|qmc_normal_reads_any|imc_reads|?(umc_)cas_cmd_rd",

@@ -5,18 +5,19 @@
 #include "msr/base/text.h"
 #include "pmu/catalog/meaning.h"
 #include "pmu/catalog/sources.h"
+#include "pmu/pattern.h"
 
-/* Every list of names in this file is separated by spaces. */
+/* Lists of names are separated by spaces. */
 static const struct hardware_event {
 	const char *names;
 	const char *fixed;   /* the keys of the same event on one of Intel's fixed counters */
 	uint16_t intel, amd; /* umask and event */
 	const char *description;
 } hardware_events[] = {
-	{ "cycles cpu-cycles CPU_CLK_UNHALTED_CORE",
+	{ "cycles cpu-cycles CPU_CLK_UNHALTED_CORE PAPI_TOT_CYC",
 	  "CPU_CLK_UNHALTED_THREAD CPU_CLK_UNHALTED_THREAD_ANY", 0x003c, 0x0076,
 	  "core cycles while the thread is not halted" },
-	{ "instructions INSTR_RETIRED_ANY", "INST_RETIRED_ANY", 0x00c0, 0x00c0,
+	{ "instructions INSTR_RETIRED_ANY PAPI_TOT_INS", "INST_RETIRED_ANY", 0x00c0, 0x00c0,
 	  "retired instructions" },
 	{ "branches branch-instructions", "", 0x00c4, 0x00c2, "retired branches" },
 	{ "branch-misses", "", 0x00c5, 0x00c3, "retired branches that were mispredicted" },
@@ -47,21 +48,29 @@ static const struct {
 	"is one of perf's cache events, which each kernel maps to a different event on each CPU"
 #define PER_MODEL(instead) CACHE_EVENT " (the nearest role is " instead ")"
 
+/* The first row for a CPU decides. */
 static const struct {
-	const char *names, *obstacle;
+	const char *keys;
+	unsigned cpus;
+	const char *obstacle;
 } uncountable[] = {
-	{ "llc_load_misses", PER_MODEL("read.any_miss") },
-	{ "llc_loads", PER_MODEL("load.l2_miss") },
-	{ "llc_store_misses", PER_MODEL("rfo.any_miss") },
-	{ "llc_stores", PER_MODEL("rfo.llc_hit, with rfo.any_miss") },
-	{ "l1_dcache_loads dtlb_loads", PER_MODEL("load.any") },
-	{ "l1_dcache_load_misses", PER_MODEL("load.l1_miss") },
-	{ "dtlb_load_misses", PER_MODEL("page_walks") },
-	{ "node_loads", PER_MODEL("read.local_dram") },
-	{ "node_load_misses", PER_MODEL("read.remote_dram") },
-	{ "node_stores", PER_MODEL("rfo.local_dram") },
-	{ "node_store_misses", PER_MODEL("rfo.remote_dram") },
-	{ "ref-cycles", "exists only on a fixed counter, and pmuaudit counts on general ones" },
+	{ "llc_*|node_*", CPUS_AMD,
+	  "has no event on AMD (the fill.* roles say where lines come from)" },
+	{ "llc_load_misses", CPUS_INTEL, PER_MODEL("read.any_miss") },
+	{ "llc_loads", CPUS_INTEL, PER_MODEL("load.l2_miss") },
+	{ "llc_store_misses", CPUS_INTEL, PER_MODEL("rfo.any_miss") },
+	{ "llc_stores", CPUS_INTEL, PER_MODEL("rfo.llc_hit, with rfo.any_miss") },
+	{ "l1_dcache_loads|dtlb_loads", CPUS_INTEL, PER_MODEL("load.any") },
+	{ "l1_dcache_load_misses", CPUS_INTEL, PER_MODEL("load.l1_miss") },
+	{ "l1_dcache_load_misses", CPUS_AMD, PER_MODEL("fill.l1_miss") },
+	{ "dtlb_load_misses", CPUS_X86, PER_MODEL("page_walks") },
+	{ "node_loads", CPUS_HASWELL_ON, PER_MODEL("read.local_dram") },
+	{ "node_loads", CPUS_INTEL, PER_MODEL("read.local_dram, with read.remote_dram") },
+	{ "node_load_misses", CPUS_INTEL & ~CPUS_WESTMERE, PER_MODEL("read.remote_dram") },
+	{ "node_stores", CPUS_HASWELL_ON, PER_MODEL("rfo.local_dram") },
+	{ "node_stores", CPUS_INTEL, PER_MODEL("rfo.local_dram, with rfo.remote_dram") },
+	{ "node_store_misses", CPUS_INTEL & ~CPUS_WESTMERE, PER_MODEL("rfo.remote_dram") },
+	{ "*", CPUS_X86, CACHE_EVENT },
 };
 
 static bool is_among(const char *name, const char *names)
@@ -85,13 +94,13 @@ static void encode(struct pmu_event *event, const struct pmu_family *family,
 	event->umask = both >> 8;
 }
 
-bool generic_find(struct catalog_entry *entry, const struct pmu_family *family, const char *name)
+bool generic_find(struct catalog_entry *entry, const struct profile *profile, const char *name)
 {
 	*entry = (struct catalog_entry){ .source = FROM_PERF };
 	text_append(entry->event.name, sizeof(entry->event.name), "%s", name);
 	for (size_t i = 0; i < ARRAY_SIZE(hardware_events); i++) {
 		if (is_among(name, hardware_events[i].names)) {
-			encode(&entry->event, family, &hardware_events[i]);
+			encode(&entry->event, profile->family, &hardware_events[i]);
 			entry->description = hardware_events[i].description;
 			return true;
 		}
@@ -110,9 +119,12 @@ bool generic_find(struct catalog_entry *entry, const struct pmu_family *family, 
 	bool alias = strchr(name, '-') && meaning_alias_key(name, strlen(name), key, sizeof(key));
 
 	entry->event.kind = EVENT_SOFTWARE; /* only the kernel has its numbers */
-	entry->obstacle = alias ? CACHE_EVENT : NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(uncountable); i++)
-		if (is_among(alias ? key : name, uncountable[i].names))
+	if (strcasecmp(name, "ref-cycles") == 0)
+		entry->obstacle =
+			"exists only on a fixed counter, and pmuaudit counts on general ones";
+	for (size_t i = 0; alias && !entry->obstacle && i < ARRAY_SIZE(uncountable); i++)
+		if (uncountable[i].cpus & profile_cpus(profile) &&
+		    pattern_matches(uncountable[i].keys, key))
 			entry->obstacle = uncountable[i].obstacle;
 	return entry->obstacle != NULL;
 }

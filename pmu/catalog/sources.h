@@ -17,7 +17,7 @@ void profile_fill(struct entry_list *list, const struct profile *profile, enum e
 bool profile_compose(struct catalog_entry *entry, const struct profile *profile, const char *name);
 
 /* perf's generic and software events, and LIKWID's names for the fixed counters. */
-bool generic_find(struct catalog_entry *entry, const struct pmu_family *family, const char *name);
+bool generic_find(struct catalog_entry *entry, const struct profile *profile, const char *name);
 
 /* The names of generic event `index`, separated by spaces; NULL past the last. */
 const char *generic_names(size_t index);
