@@ -10,8 +10,9 @@ noisy=("${audit[@]}" --fault noise:0.01)
 miscount=(--fault 'scale:0x2e,0x41,1.2')
 causes='[.findings[] | select(.result == "fail") | .cause] | unique'
 
+# Seeds 1 and 130 choose the same machine.
 run 0 "${noisy[@]}" --seed 1 --format json -o one.json
-run 0 "${noisy[@]}" --seed 2 --format json -o two.json
+run 0 "${noisy[@]}" --seed 130 --format json -o two.json
 run 1 "${noisy[@]}" --seed 3 "${miscount[@]}" --format json -o faulty.json
 check 'the seeds give different counts' \
 	jq -en '[inputs.experiments[0].totals] | .[0] != .[1]' one.json two.json

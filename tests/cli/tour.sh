@@ -37,6 +37,7 @@ check 'the commands were found' test "${#lines[@]}" -gt 50
 mkdir -p "$SCRATCH/home/baselines"
 cd "$SCRATCH/home" || exit
 sed -n '/^LLC_MISSES/,/^END/p' "$top/docs/chase-a-discrepancy.md" | grep -v END >counts.txt
+echo 'pack:2 [numa] l3:1 l2:4 l1:1 core:1 pu:2' >server.xml
 for line in "${lines[@]}"; do
 	check "$line" works "$line"
 done
