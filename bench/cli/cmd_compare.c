@@ -1,7 +1,6 @@
 #include <stdlib.h>
 
 #include "bench/cli/measure_args.h"
-#include "bench/record/anonymous.h"
 #include "bench/record/load.h"
 #include "bench/verdict/fleet.h"
 #include "msr/base/memory.h"

@@ -45,13 +45,33 @@ static void add_host(struct secrets *secrets, const char *name)
 	secrets->longest = MAX(secrets->longest, strlen(name));
 }
 
+/* A compared record's facts may name its host, as a kernel's version does. */
+static void take_hosts(struct secrets *secrets, json_t *record)
+{
+	json_t *comparison = json_object_get(record, "comparison"), *group, *host;
+	json_t *owners[] = { json_object_get(record, "machine"),
+			     json_object_get(comparison, "before"),
+			     json_object_get(comparison, "after") };
+	size_t i, j;
+
+	for (i = 0; i < ARRAY_SIZE(owners); i++) {
+		add_host(secrets, field_text(owners[i], "host"));
+		json_object_del(owners[i], "host");
+	}
+	json_array_foreach (json_object_get(record, "groups"), i, group) {
+		json_array_foreach (json_object_get(group, "hosts"), j, host)
+			if (json_is_string(host))
+				add_host(secrets, json_string_value(host));
+		json_object_del(group, "hosts");
+	}
+}
+
 static void find_secrets(struct secrets *secrets, const json_t *record)
 {
 	const json_t *comparison = json_object_get(record, "comparison"), *item, *file;
 	struct utsname names;
 	size_t i, j;
 
-	add_host(secrets, field_text(json_object_get(record, "machine"), "host"));
 	if (uname(&names) == 0)
 		add_host(secrets, names.nodename);
 	add_file(secrets, field_text(json_object_get(comparison, "before"), "file"), "record");
@@ -124,6 +144,10 @@ static void scrub(const struct secrets *secrets, const char *key, json_t *value)
 
 	json_array_foreach (value, i, member)
 		scrub(secrets, key, member);
+	/* A kernel built at home is often named after its host. An experiment's is a loop. */
+	member = json_object_get(value, "kernel");
+	if (strcmp(key, "machine") == 0 && json_is_string(member))
+		replace(secrets, secrets->hosts, member);
 	json_object_foreach (value, name, member)
 		if (strcmp(name, "profile") != 0 ||
 		    !json_equal(member, json_object_get(value, "cpu_profile")))
@@ -173,19 +197,16 @@ void record_anonymise(json_t *record)
 	static const char *const fixed[] = { "command", "tool", NULL };
 	struct secrets secrets = { json_object(), json_object(),
 				   .imported = field_is(record, "origin", "imported") };
-	json_t *machine = json_object_get(record, "machine"), *item, *word;
+	json_t *item, *word;
 	const char *key;
 	size_t i, j;
 
 	find_secrets(&secrets, record);
-	json_object_del(machine, "host");
+	take_hosts(&secrets, record);
 	drop_private_notes(json_object_get(record, "notes"));
 	json_array_foreach (json_object_get(record, "experiments"), i, item)
 		json_array_foreach (json_object_get(item, "command"), j, word)
 			drop_directories(word);
-	/* A kernel built at home is often named after its host. */
-	if (json_is_string(json_object_get(machine, "kernel")))
-		replace(&secrets, secrets.hosts, json_object_get(machine, "kernel"));
 	json_object_foreach (record, key, item)
 		if (!is_listed(key, fixed))
 			scrub(&secrets, key, item);

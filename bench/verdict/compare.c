@@ -335,7 +335,8 @@ json_t *compare_facts(const struct digest *before, const struct digest *after)
 
 static json_t *summary(const struct digest *digest)
 {
-	return json_pack("{s:s, s:s}", "file", digest->name, "verdict", digest->verdict);
+	return json_pack("{s:s, s:s*, s:s}", "file", digest->name, "host",
+			 *digest->host ? digest->host : NULL, "verdict", digest->verdict);
 }
 
 void compare_pair(json_t *record, const struct digest *before, const struct digest *after,

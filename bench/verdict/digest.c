@@ -357,6 +357,7 @@ int digest_record(struct digest *digest, const json_t *record, const char *name,
 		.name = shared(&builder, json_string_value(shown_name)),
 		.command = shared(&builder, record_command(record)),
 		.origin = shared(&builder, field_text(record, "origin")),
+		.host = shared(&builder, field_text(json_object_get(record, "machine"), "host")),
 		.facts = facts_of(record),
 		.verdict = shared(&builder, field_text(record, "verdict")),
 	};

@@ -28,7 +28,7 @@ struct check {
 };
 
 struct digest {
-	const char *name, *command, *origin, *verdict;
+	const char *name, *host, *command, *origin, *verdict;
 	json_t *facts;	      /* the machine and the tool, less the host name */
 	struct check *checks; /* in the order of check_order() */
 	size_t count;

@@ -157,17 +157,19 @@ static void conclude_group(const struct group *group, size_t alike)
 
 static void add_group(struct group *group)
 {
-	json_t *files = json_array();
+	json_t *files = json_array(), *hosts = json_array();
 	size_t alike = 0;
 
 	group->typical = find_typical(group);
-	group->entry = json_pack("{s:O, s:s, s:s, s:o, s:[]}", "machine", group->typical->facts,
-				 "typical", group->typical->name, "verdict",
-				 group->typical->verdict, "files", files, "odd");
+	group->entry = json_pack("{s:O, s:s, s:s, s:o, s:o, s:[]}", "machine",
+				 group->typical->facts, "typical", group->typical->name, "verdict",
+				 group->typical->verdict, "files", files, "hosts", hosts, "odd");
 	json_array_append_new(json_object_get(group->record, "groups"), group->entry);
 	for (const struct digest *member = group->members; member < group->members + group->count;
 	     member++) {
 		json_array_append_new(files, json_string(member->name));
+		if (*member->host)
+			json_array_append_new(hosts, json_string(member->host));
 		alike += judge_member(group, member);
 	}
 	conclude_group(group, alike);

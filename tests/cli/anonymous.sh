@@ -45,6 +45,9 @@ jq '.machine += {host: "secret4", kernel: "6.2.0-secret4"}' secret3.json >rename
 run 0 compare named.json renamed.json --anonymous
 says '6.1.0-HOST 6.2.0-HOST'
 never_says secret
+hides 0 compare named.json renamed.json
+hides 0 compare renamed.json named.json renamed.json renamed.json
+hides 0 "${audit[@]}" --baseline named.json
 
 # A host may be called anything.
 for host in pass local run westmere-ep; do
