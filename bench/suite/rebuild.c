@@ -122,11 +122,13 @@ static uint32_t correct_mask(const struct draft *draft, struct offcore_part *res
 	uint32_t foreign = 0;
 
 	for (size_t i = 0; i < draft->probes.count; i++)
-		if (draft->probes.items[i].source & response->sources)
+		if (draft->probes.items[i].source & response->sources & ~response->maybe)
 			mask |= draft->signatures[i];
 	for (size_t i = 0; i < draft->probes.count; i++) {
 		const struct probe *probe = &draft->probes.items[i];
 
+		if (probe->source & response->maybe)
+			continue;
 		if (!can_match(draft, mask & draft->signatures[i]))
 			foreign |= probe->possible & ~response->sources ? 0 : probe->source;
 		else if (!(probe->possible & response->sources))
@@ -154,12 +156,14 @@ static void correct_responses(struct draft *draft)
 			continue;
 		}
 		for (struct offcore_part *other = draft->responses; other < end; other++) {
-			if (is_group(other->sources) || !(other->sources & trouble))
+			if (other == response || is_group(other->sources) ||
+			    !(other->sources & trouble))
 				continue;
 			response->sources |= other->sources;
 			response->mask |= other->mask;
 			other->sources = 0;
 		}
+		response->sources |= trouble;
 		response->name = NULL;
 		response--; /* the wider mask is corrected in its turn */
 	}
@@ -179,7 +183,7 @@ static json_t *name_for(const char *meaning)
 static void write_responses(struct draft *draft)
 {
 	json_t *responses = json_object();
-	char key[ROLE_SIZE];
+	char key[ROLE_SIZE], maybe[ROLE_SIZE];
 
 	for (size_t i = 0; i < draft->response_count; i++) {
 		const struct offcore_part *response = &draft->responses[i];
@@ -188,11 +192,15 @@ static void write_responses(struct draft *draft)
 		if (response->sources && can_match(draft, response->mask))
 			json_object_set_new(
 				responses, key,
-				json_pack("{s:o, s:o, s:o*}", "name",
+				json_pack("{s:o, s:o, s:o*, s:s*}", "name",
 					  response->name ? value_text(response->name)
 							 : name_for(key),
 					  "mask", value_hex(response->mask), "narrow",
-					  response->narrow ? value_hex(response->narrow) : NULL));
+					  response->narrow ? value_hex(response->narrow) : NULL,
+					  "maybe",
+					  response->maybe ? sources_name(response->maybe, maybe,
+									 sizeof(maybe))
+							  : NULL));
 	}
 	json_object_set_new(draft->document, "responses", responses);
 }

@@ -31,6 +31,15 @@ profile first.json '.lost | has("rfo.any_miss") and (has("read.any_miss") | not)
 run 1 sweep --simulate westmere-ep --profile nehalem --emit-profile first.json
 profile first.json '(has("lost") | not) and .events["load.local_dram+remote_fwd"].umask == "0x08"'
 
+# Granite Rapids' responses overlap, and another cluster may answer to either.
+for seed in 1 10; do
+	clusters=(--simulate granite-rapids --repeat 1 --seed "$seed")
+	run 0 sweep "${clusters[@]}" --emit-profile "$seed.json"
+	run 0 run "${clusters[@]}" --only chase-local,chase-other-node --profile 1.json
+	run 1 sweep "${clusters[@]}" --fault swap:26,28 --emit-profile first.json
+done
+check 'both answers leave the profile as it was' cmp 1.json 10.json
+
 # A chase that the clock refutes blames no bit, and costs the profile no role.
 run 0 sweep --simulate haswell-ep --fault small-l3:0.01 --emit-profile first.json --format json
 json '.findings | any(.experiment == "chase-llc" and .cause == "staging")'
