@@ -206,7 +206,7 @@ const char *report_verdict(const json_t *record)
 			       ? "PASS, nothing regressed"
 			       : "PASS, nothing that was checked failed";
 	if (json_object_get(record, "groups"))
-		return "FAIL, like machines do not count alike";
+		return "FAIL, a machine fails or counts unlike its group";
 	return json_object_get(record, "comparison") && only_differs(record)
 		       ? "FAIL, something regressed"
 		       : "FAIL, a count contradicts its claim";
