@@ -202,9 +202,8 @@ json_t *record_experiment(const json_t *record, const char *name)
 bool finding_blocks_verdict(const json_t *finding)
 {
 	static const char *const losses[] = {
-		CAUSE_PLACEMENT, CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED,
-		CAUSE_NOISE,	 CAUSE_NO_COUNTERS,    CAUSE_UNAVAILABLE,
-		CAUSE_LOST_ROLE, CAUSE_INCONCLUSIVE,
+		CAUSE_PLACEMENT,   CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED, CAUSE_NOISE,
+		CAUSE_NO_COUNTERS, CAUSE_UNAVAILABLE,	 CAUSE_LOST_ROLE,     CAUSE_INCONCLUSIVE,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
