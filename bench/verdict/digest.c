@@ -157,6 +157,11 @@ static void add_shares(struct builder *builder, const json_t *experiment)
 		};
 
 		check.exact = known && !check.varies;
+		/* Which event stands beside LLC_MISSES here is the tool's choice, not the
+		 * machine's. */
+		if (strcmp(check.experiment, "counter-slots") == 0 &&
+		    strcmp(role, ROLE_LLC_MISSES) != 0)
+			continue;
 		if (*role && (known || of_program))
 			add(builder, check);
 	}
