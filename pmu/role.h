@@ -51,6 +51,17 @@ enum population {
 #define ROLE_IMC_READS	    "imc.reads"
 #define ROLE_IMC_WRITES	    "imc.writes"
 
+/* Roles that no profile has, since no experiment of the audit judges them. */
+#define ROLE_STORES	     "stores"
+#define ROLE_L1_LINES_IN     "l1.lines_in"
+#define ROLE_L2_LINES_IN     "l2.lines_in"
+#define ROLE_L2_WRITEBACKS   "l2.writebacks"
+#define ROLE_L2_MISSES	     "l2.misses"
+#define ROLE_L2_REFERENCES   "l2.references"
+#define ROLE_L2_TRANSACTIONS "l2.transactions" /* requests, and fills and writebacks too */
+#define ROLE_L3_REFERENCES   "l3.references"
+#define ROLE_IMC_TRAFFIC     "imc.traffic" /* reads and writes together */
+
 struct role {
 	enum population population;
 	uint32_t sources; /* 0 for a stand-alone role that has none */

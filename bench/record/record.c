@@ -59,6 +59,11 @@ json_t *value_count(double value)
 	return fabs(value) < 0x1p63 ? json_integer(llround(value)) : json_real(value);
 }
 
+json_t *value_amount(double value)
+{
+	return value == floor(value) ? value_count(value) : json_real(value);
+}
+
 json_t *value_text(const char *text)
 {
 	if (!text)

@@ -116,5 +116,6 @@ bool field_is(const json_t *object, const char *key, const char *text);
  */
 json_t *value_hex(uint64_t value);
 json_t *value_count(double value);
+json_t *value_amount(double value); /* keeps the fraction of an average */
 json_t *value_text(const char *text);
 json_t *value_vformat(const char *format, va_list args) PRINTF_LIKE(1, 0);

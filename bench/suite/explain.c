@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "bench/record/import/counts.h"
+#include "bench/record/import/cpu_clues.h"
 #include "bench/record/record.h"
 #include "bench/verdict/reconcile.h"
 #include "msr/base/text.h"
@@ -48,9 +49,9 @@ static void name_input(struct input *input, const json_t *record)
 static json_t *add_experiment(json_t *record, const struct input *input, const struct part *part)
 {
 	static const char *const kinds[] = {
-		[PART_RUN] = "run",
-		[PART_REGION] = "region",
-		[PART_TOTAL] = "total",
+		[LEVEL_RUN] = "run",
+		[LEVEL_REGION] = "region",
+		[LEVEL_TOTAL] = "total",
 	};
 	char name[ENTRY_NAME_SIZE] = "";
 
@@ -67,7 +68,7 @@ static json_t *add_experiment(json_t *record, const struct input *input, const s
 		record_add_experiment(record, name, part->in_total ? 0 : input->request->accesses);
 
 	json_object_set_new(experiment, "file", value_text(input->name));
-	json_object_set_new(experiment, "part", json_string(kinds[part->kind]));
+	json_object_set_new(experiment, "part", json_string(kinds[part->level]));
 	json_object_set_new(experiment, "run", json_integer(part->run));
 	json_object_set_new(experiment, "group", value_text(*part->group ? part->group : NULL));
 	json_object_set_new(experiment, "region", value_text(*part->region ? part->region : NULL));
@@ -116,17 +117,17 @@ static size_t note_lines(json_t *record, const struct input *input)
 	return count;
 }
 
-static void note_repeat(json_t *record, const json_t *experiment, const struct tally *tally,
+static void note_repeat(json_t *record, const json_t *experiment, const struct rows *rows,
 			const struct imported_events *events)
 {
-	for (size_t i = 0; i < tally->row_count; i++) {
-		if (!tally->rows[i].repeat_line || !*events->all[events->of_row[i]].meaning.role)
+	for (size_t i = 0; i < rows->count; i++) {
+		if (!rows->all[i]->repeat_line || !*events->all[events->of_row[i]].meaning.role)
 			continue;
 		record_add_note(
 			record,
 			"%s: line %zu gives %s again within one run. The first value is used.",
-			field_text(experiment, "name"), tally->rows[i].repeat_line,
-			tally->rows[i].event);
+			field_text(experiment, "name"), rows->all[i]->repeat_line,
+			rows->all[i]->event);
 		return;
 	}
 }
@@ -164,21 +165,16 @@ static void add_words(json_t *experiment, const struct imported_events *events)
 static void add_entry(json_t *record, const struct input *input, const struct part *part,
 		      const struct imported_events *events, const struct profile *profile)
 {
-	static const char *const makers[] = {
-		[MAKER_UNKNOWN] = NULL,
-		[MAKER_AMD] = "amd",
-		[MAKER_NOT_X86] = "not-x86",
-	};
 	json_t *experiment = add_experiment(record, input, part);
-	double seconds = tally_seconds(&part->tally);
+	double seconds = rows_seconds(&part->rows);
 	size_t unread = part == input->scan->parts.all[0] ? note_lines(record, input) : 0;
 
 	/* A run time of perf's is that of all threads together: right for judging multiplexing. */
-	seconds = seconds > 0 ? seconds : part->tally.enabled_seconds;
+	seconds = seconds > 0 ? seconds : part->rows.enabled;
 	json_object_set_new(experiment, "from", json_string(input->scan->reader->name));
 	set_machine_fact(record, experiment, "cpu", part->cpu.text);
 	set_machine_fact(record, experiment, "profile", profile ? profile->name : NULL);
-	json_object_set_new(experiment, "maker", value_text(makers[events->maker]));
+	json_object_set_new(experiment, "maker", value_text(events->maker));
 	json_object_set_new(experiment, "generation", value_text(events->generation));
 	json_object_set_new(experiment, "generation_clue",
 			    value_text(events->generation ? events->clue : NULL));
@@ -186,7 +182,7 @@ static void add_entry(json_t *record, const struct input *input, const struct pa
 	json_object_set_new(experiment, "seconds", seconds > 0 ? json_real(seconds) : json_null());
 	json_object_set_new(experiment, "unread_lines", json_integer((json_int_t)unread));
 	counts_add(experiment, part, events);
-	note_repeat(record, experiment, &part->tally, events);
+	note_repeat(record, experiment, &part->rows, events);
 	reconcile_imported(record, experiment, profile);
 	add_words(experiment, events);
 }
@@ -221,18 +217,20 @@ static int add_part(json_t *record, struct input *input, size_t index, struct er
 	    catalog_open(&input->catalog, profile, request->event_dir, err) < 0)
 		return -1;
 
-	int status = events_gather(&events, &part->tally, part->cpu.text, profile, input->catalog,
-				   input->path, err);
+	int status = events_gather(&events, &part->rows, input->path, err);
 
-	if (status == 0)
+	if (status == 0) {
+		cpu_clues_find(&events, part->cpu.text, profile);
+		events_interpret(&events, input->catalog);
 		add_entry(record, input, part, &events, profile);
+	}
 	events_free(&events);
 	return status;
 }
 
 static int check_expect(const struct input *input, struct error *err)
 {
-	const char *measure = input->scan->parts.all[0]->tally.rows[0].measure;
+	const char *measure = input->scan->parts.all[0]->rows.all[0]->measure;
 
 	if (input->request->accesses &&
 	    (strcmp(measure, MEASURE_SAMPLES) == 0 || strcmp(measure, MEASURE_RATE) == 0))

@@ -16,11 +16,6 @@ static const uint32_t usual_terms[] = {
 	SOURCE_REMOTE_DRAM, SOURCE_REMOTE_FWD, SOURCE_REMOTE_HITM,
 };
 
-json_t *value_amount(double value)
-{
-	return value == floor(value) ? value_count(value) : json_real(value);
-}
-
 const char *amount_text(double value, char *text)
 {
 	if (value == floor(value) || fabs(value) >= 1e4)

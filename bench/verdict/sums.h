@@ -22,17 +22,6 @@
 #define SUM_POPULATIONS "populations" /* the whole counts more kinds of request than the terms */
 #define SUM_SCOPES	"scopes"      /* an uncore count against core counts */
 
-/* Roles that no profile has, since no experiment of the audit judges them. */
-#define ROLE_STORES	     "stores"
-#define ROLE_L1_LINES_IN     "l1.lines_in"
-#define ROLE_L2_LINES_IN     "l2.lines_in"
-#define ROLE_L2_WRITEBACKS   "l2.writebacks"
-#define ROLE_L2_MISSES	     "l2.misses"
-#define ROLE_L2_REFERENCES   "l2.references"
-#define ROLE_L2_TRANSACTIONS "l2.transactions" /* requests, and fills and writebacks too */
-#define ROLE_L3_REFERENCES   "l3.references"
-#define ROLE_IMC_TRAFFIC     "imc.traffic" /* reads and writes together */
-
 /* Sets the experiment's "sums" from its "totals" alone. */
 void sums_compute(json_t *experiment);
 
@@ -49,9 +38,7 @@ const char *role_population(const char *role, char population[ROLE_SIZE]);
 uint32_t sums_cover(const json_t *experiment, const char *population, uint32_t sources,
 		    json_t *terms, double *sum);
 
-/* A count that keeps its fraction, as an average per operation has one: in a record, and as text.
- */
-json_t *value_amount(double value);
+/* A count that keeps its fraction, as an average per operation has one. */
 #define AMOUNT(value) amount_text(value, (char[GROUPED_SIZE]){ 0 })
 const char *amount_text(double value, char *text);
 

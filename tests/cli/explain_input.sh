@@ -18,6 +18,7 @@ pastes_alike() {
 		$(sed '1s/^/\xef\xbb\xbf/; s/$/\r/' "$1" | totals_of) == "$clean" &&
 		$(sed 's/^/> /' "$1" | tr -s ' ' | totals_of) == "$clean" &&
 		$(iconv -t UTF-16 "$1" | totals_of) == "$clean" &&
+		$(sed '1s/^/\xef\xbb\xbf/' "$1" | tr '\n' '\r' | iconv -f UTF-8 -t UTF-16BE | totals_of) == "$clean" &&
 		$(printf 'Here is run 3:\nSize: 4096\n%s\nThanks, 2 more to come' "$(<"$1")" | totals_of) == "$clean" ]]
 }
 for fixture in "$fixtures"/*; do check "$fixture as pasted" pastes_alike "$fixture"; done
@@ -31,6 +32,13 @@ totals '{"llc_misses": 1050}'
 given '"Event","Counter","Core 0","",""\n"L2_LINES_IN_ALL","PMC0","4000","",""'
 reads 3
 totals '{"l2.lines_in": 4000}'
+
+given 'ＬＬＣ_misses：１２３４５'
+reads 3
+totals '{"llc_misses": 12345}'
+given 'Socket 0 IMC reads 10\nSocket 1 imc Reads 20\nSocket 2 IMC_READS 30\nSocket 2 imc.reads 31'
+reads 3
+totals '{"imc.reads": 60}'
 
 # Numbers that could be read in two ways.
 given 'LLC_MISSES 1.234\nLLC_REFERENCES 5,678'
@@ -78,6 +86,7 @@ refuses 'Is a directory' explain "$SCRATCH"
 
 # Limits.
 refuses 'is binary' explain "$PMUAUDIT"
+refuses 'is binary' explain < <(echo 'LLC_MISSES 1' | iconv -t UTF-16LE)
 truncate -s 1025M "$input"
 refuses 'limit of 1 GiB' explain "$input"
 refuses 'line 2 is longer than the limit of 1 MiB' explain < <(echo 'LLC_MISSES 1' && yes | tr -d '\n')

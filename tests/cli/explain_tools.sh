@@ -31,6 +31,8 @@ totals '{"all_reads.local_dram": 1214000, "all_reads.remote_dram": 301800}'
 json '.experiments[0] | .seconds == 4 and (.metrics.remote_share.value * 1000 | round) == 199'
 typed 0 "$(grep -v '^ *0 ' $fixtures/pcm-numa.txt)"
 total all_reads.local_dram 1214000
+typed 0 "$(sed '0,/^Core/{/^Core/d}' $fixtures/pcm-numa.txt)"
+notes 'no total: line 2'
 heading='Core,IPC,Instructions,Cycles,Local DRAM accesses,Remote DRAM accesses '
 typed 0 "$heading\n0,0.5,100,200,7000,900,\n*,0.5,100,200,7000,900,\nAfter:\n$heading\n0,0.5,100,200,20,5,"
 entries all_reads.local_dram '[["run 1", 7000], ["run 2", 20]]'
@@ -44,6 +46,12 @@ run 0 explain $fixtures/pcm-memory.txt
 says '14,080'
 typed 0 "$(cat $fixtures/pcm-memory.txt{,} && head -n 4 $fixtures/pcm-memory.txt)"
 totals "$rates"
+# Other frames, a mailer's wrapping, and what old versions print between intervals.
+for edit in 's/--|/  |/g; s/|--/|  /g' 's/ --|$/\n --|/' 's/NODE /ND/g' \
+	'1i Time elapsed: 1000 ms\nCalled sleep function for 1000 ms'; do
+	typed 0 "$(sed -s "$edit" $fixtures/pcm-memory.txt{,})"
+	entries imc.reads '[["", 220000000]]'
+done
 for kept in 'NODE|System' 'System' 'Ch  0|NODE'; do
 	grep -E "$kept" $fixtures/pcm-memory.txt >"$SCRATCH/excerpt"
 	run 0 explain --format json "$SCRATCH/excerpt"

@@ -1,8 +1,8 @@
 /* The words of an input: numbers, event names and CPU names. */
 #include "tests/unit/unit.h"
 
-#include "bench/record/import/cpu_name.h"
-#include "bench/record/import/meaning.h"
+#include "bench/record/import/clues.h"
+#include "bench/record/import/names.h"
 #include "bench/record/import/number.h"
 
 static void numbers_read_in_every_locale(void **state)
@@ -42,6 +42,24 @@ static void numbers_read_in_every_locale(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
 		if (number_read(span_of(others[i]), &number))
 			fail_msg("\"%s\" read as %g", others[i], number.value);
+}
+
+static void patterns_fit_whole_spans(void **state)
+{
+	static const struct {
+		const char *text, *patterns;
+		bool fits;
+	} cases[] = {
+		{ "cpu12", "S#|CPU#", true }, { "CPU", "CPU#", false },	 { "CPU1x", "CPU#", false },
+		{ "a-b-77", "*-#", true },    { "a-7-b", "*-#", false }, { "ab", "a|b", false },
+		{ "a|b", "a|b", false },      { "", "a|*", true },	 { "", "#", false },
+		{ "xaab", "*ab*", true },
+	};
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		if (span_like(span_of(cases[i].text), cases[i].patterns) != cases[i].fits)
+			fail_msg("\"%s\" against \"%s\"", cases[i].text, cases[i].patterns);
 }
 
 static void check_role(const char *profile_name, const char *spelling, const char *role)
@@ -180,6 +198,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(numbers_read_in_every_locale),
+		cmocka_unit_test(patterns_fit_whole_spans),
 		cmocka_unit_test(names_give_roles),
 		cmocka_unit_test(the_cpu_changes_roles),
 		cmocka_unit_test(cpu_names_give_profiles),

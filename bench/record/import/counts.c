@@ -6,7 +6,7 @@
 
 #include "bench/record/import/perf.h"
 #include "bench/record/record.h"
-#include "bench/verdict/sums.h"
+
 #include "msr/base/text.h"
 
 /* Bytes a second, well above the fastest memory of each kind, so that no true count is refused. */
@@ -16,11 +16,14 @@
 #define CORE_CEILING	1000e9 /* two lines in each cycle at 6 GHz are 768 GB/s */
 #define SYSTEM_CEILING	(8 * SOCKET_CEILING)
 
+/* Lines that move between the caches of one core. */
+#define CORE_TRAFFIC ROLE_L1_LINES_IN "|" ROLE_L2_LINES_IN "|" ROLE_L2_WRITEBACKS
+
 #define MOST_SOCKETS 32 /* a higher number is an identifier, by which nothing is grouped */
 
-struct sheet {
+struct target {
 	json_t *experiment;
-	const struct tally *tally;
+	const struct rows *rows;
 	unsigned run;
 	json_t *sockets; /* for each place in which the uncore counted, its number among them */
 };
@@ -43,12 +46,12 @@ static bool is_shared(const struct imported_event *event)
 }
 
 /* Tools count a socket's uncore on one of its CPUs, and LIKWID prints 0 for all the others. */
-static json_t *find_sockets(const struct tally *tally, const struct imported_events *events)
+static json_t *find_sockets(const struct rows *rows, const struct imported_events *events)
 {
 	json_t *sockets = json_object();
 
-	for (size_t i = 0; i < tally->row_count; i++) {
-		const struct row *row = &tally->rows[i];
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct row *row = rows->all[i];
 
 		if (is_shared(&events->all[events->of_row[i]]) && row->value && *row->place &&
 		    !json_object_get(sockets, row->place))
@@ -59,32 +62,20 @@ static json_t *find_sockets(const struct tally *tally, const struct imported_eve
 	return sockets;
 }
 
-/* The number in "S1", "S1-D0" or "Socket 1"; -1 for any other place. */
-static long named_socket(const char *place)
+static bool is_filler(const struct target *target, const struct row *row)
 {
-	struct span text = span_of(place);
-	const char *digits = strpbrk(place, DIGITS);
-
-	if (digits && (span_starts(text, "socket") || span_starts(text, "package") ||
-		       (*place == 'S' && perf_is_aggregate(text))))
-		return strtol(digits, NULL, 10);
-	return -1;
+	return target->rows->has_fillers && json_object_size(target->sockets) && *row->place &&
+	       !json_object_get(target->sockets, row->place);
 }
 
-static bool is_filler(const struct sheet *sheet, const struct row *row)
-{
-	return sheet->tally->has_fillers && json_object_size(sheet->sockets) && *row->place &&
-	       !json_object_get(sheet->sockets, row->place);
-}
-
-static void describe_rate(const struct sheet *sheet, json_t *count, const struct row *row,
+static void describe_rate(const struct target *target, json_t *count, const struct row *row,
 			  double scale, double ceiling)
 {
-	double seconds = tally_seconds(sheet->tally);
+	double seconds = rows_seconds(target->rows);
 	bool by_interval = row->intervals > 0;
 
 	/* VTune's functions add up like intervals, but have no times. */
-	if (seconds < SHORTEST_STEP || row->status || (by_interval && !sheet->tally->stamps))
+	if (seconds < SHORTEST_STEP || row->absence || (by_interval && !target->rows->stamps))
 		return;
 	json_object_set_new(count, "seconds", json_real(seconds));
 	json_object_set_new(count, "peak_seconds",
@@ -94,25 +85,21 @@ static void describe_rate(const struct sheet *sheet, json_t *count, const struct
 	set_number(count, "ceiling", ceiling / LINE_BYTES);
 }
 
-/* Lines that move between the caches of one core. */
-static bool is_core_traffic(const struct sheet *sheet, const struct row *row, const char *role)
-{
-	return (strcmp(role, ROLE_L1_LINES_IN) == 0 || strcmp(role, ROLE_L2_LINES_IN) == 0 ||
-		strcmp(role, ROLE_L2_WRITEBACKS) == 0) &&
-	       *row->place &&
-	       (sheet->tally->has_fillers || span_starts(span_of(row->place), "CPU"));
-}
-
-static void describe_traffic(const struct sheet *sheet, json_t *count, const struct row *row,
+static void describe_traffic(const struct target *target, json_t *count, const struct row *row,
 			     const struct imported_event *event, double scale)
 {
 	bool channel = *row->box || row->copy || event->meaning.slots;
-	long socket = named_socket(row->place);
-	size_t places = json_object_size(sheet->sockets);
+	struct span place = span_of(row->place);
+	bool named = span_like(place, "socket*|package*") ||
+		     (*place.at == 'S' && perf_is_aggregate(place));
+	long socket = named && strpbrk(place.at, DIGITS)
+			      ? strtol(strpbrk(place.at, DIGITS), NULL, 10)
+			      : -1;
+	size_t places = json_object_size(target->sockets);
 	double ceiling = channel ? CHANNEL_CEILING : socket >= 0 ? SOCKET_CEILING : SYSTEM_CEILING;
 
 	if (socket < 0 && *row->place && places > 1 && places <= MOST_SOCKETS)
-		json_object_set(count, "socket", json_object_get(sheet->sockets, row->place));
+		json_object_set(count, "socket", json_object_get(target->sockets, row->place));
 	else if (socket >= 0 && socket < MOST_SOCKETS)
 		json_object_set_new(count, "socket", json_integer(socket));
 	if (event->meaning.client && !span_has(event->name.pmu, "free_running"))
@@ -121,7 +108,7 @@ static void describe_traffic(const struct sheet *sheet, json_t *count, const str
 		json_object_set_new(count, "channel", json_true());
 	set_number(count, "slots", event->meaning.slots);
 	set_number(count, "bytes", LINE_BYTES);
-	describe_rate(sheet, count, row, scale, ceiling);
+	describe_rate(target, count, row, scale, ceiling);
 }
 
 static void describe(json_t *count, const struct row *row, const struct imported_event *event)
@@ -147,31 +134,29 @@ static void describe(json_t *count, const struct row *row, const struct imported
 	set_text(count, "other_cpus", event->meaning.other_cpus);
 	if (event->meaning.prefetches)
 		json_object_set_new(count, "prefetches", json_true());
-	if (*row->percent_of && !row->status && row->readings == 1) {
+	if (*row->percent_of && !row->absence && row->readings == 1) {
 		json_object_set_new(count, "printed_percent", json_real(row->percent));
 		set_text(count, "printed_of", row->percent_of);
 	}
-	/*
-	 * Unless a percentage accounts for them, intervals that were not counted are not
-	 * covered.
+	/* Intervals that were not counted are not covered, unless a percentage accounts for them.
 	 */
 	set_number(count, "intervals",
-		   (double)(row->intervals && !row->status && row_running(row) == 100
+		   (double)(row->intervals && !row->absence && row_running(row) == 100
 				    ? row->readings
 				    : row->intervals));
 	set_number(count, "period", row->period);
-	if (!row->status && row_running(row) != 100)
+	if (!row->absence && row_running(row) != 100)
 		json_object_set_new(count, "running", json_real(row_running(row)));
 	if (name_is_hybrid(&event->name))
 		json_object_set_new(count, "core_kind",
 				    json_stringn(event->name.pmu.at, event->name.pmu.length));
 }
 
-static const char *name_unit(const struct sheet *sheet, const struct row *row, bool shared,
+static const char *name_unit(const struct target *target, const struct row *row, bool shared,
 			     char *unit, size_t size)
 {
-	bool lone_column = shared && sheet->tally->has_fillers && *row->box &&
-			   json_object_size(sheet->sockets) == 1;
+	bool lone_column = shared && target->rows->has_fillers && *row->box &&
+			   json_object_size(target->sockets) == 1;
 
 	*unit = '\0';
 	text_append(unit, size, "%s", lone_column ? "" : row->place);
@@ -182,7 +167,7 @@ static const char *name_unit(const struct sheet *sheet, const struct row *row, b
 	return *unit ? unit : NULL;
 }
 
-static const char *scope_of(const struct sheet *sheet, const struct row *row,
+static const char *scope_of(const struct target *target, const struct row *row,
 			    const struct imported_event *event)
 {
 	if (span_is(event->name.pmu, "amd_l3") || span_starts(span_of(row->box), "CPMC"))
@@ -191,44 +176,46 @@ static const char *scope_of(const struct sheet *sheet, const struct row *row,
 		return "socket";
 	if (span_starts(span_of(row->place), "CPU") || perf_is_aggregate(span_of(row->place)))
 		return "cpu";
-	return sheet->tally->scope;
+	return target->rows->scope;
 }
 
-static void add_row(const struct sheet *sheet, const struct row *row,
+static void add_row(const struct target *target, const struct row *row,
 		    const struct imported_event *event)
 {
+	static const char *const statuses[] = { NULL, STATUS_NOT_COUNTED, STATUS_UNSUPPORTED };
 	const char *role = event->meaning.role;
 	const char *measure = strcmp(row->measure, MEASURE_RATE) == 0 ? "MB" : row->measure;
 	double bytes = *role ? number_unit_bytes(span_of(measure)) : 0;
 	double scale = bytes ? bytes / LINE_BYTES : 1;
-	bool part = event->taken && event->has_total && row_has_unit(row) && !row->status;
+	bool part = event->taken && event->has_total && row_has_unit(row) && !row->absence;
 	char unit[2 * NAME_LIMIT + 16];
 	const struct count plain = {
 		.event = event->spelling,
 		.role = role,
-		.unit = name_unit(sheet, row, is_shared(event), unit, sizeof(unit)),
-		.scope = scope_of(sheet, row, event),
-		.status = row->status,
+		.unit = name_unit(target, row, is_shared(event), unit, sizeof(unit)),
+		.scope = scope_of(target, row, event),
+		.status = statuses[row->absence],
 		.value = bytes ? round(row->value * scale) : row->value,
 	};
-	json_t *count = record_add_count(sheet->experiment, &plain);
+	json_t *count = record_add_count(target->experiment, &plain);
 
-	if (!row->status)
+	if (!row->absence)
 		json_object_set_new(count, "value", value_amount(plain.value));
 	if (*role && !*row->measure && plain.value != floor(plain.value))
-		json_object_set_new(sheet->experiment, "averages", json_true());
+		json_object_set_new(target->experiment, "averages", json_true());
 	describe(count, row, event);
-	set_number(count, "run", sheet->run);
+	set_number(count, "run", target->run);
 	set_text(count, bytes ? "converted_from" : "measure", row->measure);
-	if (role_is_memory(role))
-		describe_traffic(sheet, count, row, event, scale);
-	else if (is_core_traffic(sheet, row, role))
-		describe_rate(sheet, count, row, scale, CORE_CEILING);
+	if (span_like(span_of(role), MEMORY_ROLES))
+		describe_traffic(target, count, row, event, scale);
+	else if (span_like(span_of(role), CORE_TRAFFIC) && *row->place &&
+		 (target->rows->has_fillers || span_starts(span_of(row->place), "CPU")))
+		describe_rate(target, count, row, scale, CORE_CEILING);
 	if (part) {
 		json_object_set_new(count, "part", json_true());
 		set_text(count, "aside", "this is the sum of its units, and a total is stated");
-	} else if (event->taken && !row->status) {
-		json_t *totals = json_object_get(sheet->experiment, "totals");
+	} else if (event->taken && !row->absence) {
+		json_t *totals = json_object_get(target->experiment, "totals");
 
 		json_object_set_new(totals, role,
 				    value_amount(field_number(totals, role) + plain.value));
@@ -237,14 +224,14 @@ static void add_row(const struct sheet *sheet, const struct row *row,
 
 void counts_add(json_t *experiment, const struct part *part, const struct imported_events *events)
 {
-	const struct tally *tally = &part->tally;
-	const struct sheet sheet = { experiment, tally, part->run, find_sockets(tally, events) };
+	const struct rows *rows = &part->rows;
+	const struct target target = { experiment, rows, part->run, find_sockets(rows, events) };
 
-	for (size_t i = 0; i < tally->row_count; i++) {
+	for (size_t i = 0; i < rows->count; i++) {
 		const struct imported_event *event = &events->all[events->of_row[i]];
 
-		if (!is_shared(event) || !is_filler(&sheet, &tally->rows[i]))
-			add_row(&sheet, &tally->rows[i], event);
+		if (!is_shared(event) || !is_filler(&target, rows->all[i]))
+			add_row(&target, rows->all[i], event);
 	}
-	json_decref(sheet.sockets);
+	json_decref(target.sockets);
 }

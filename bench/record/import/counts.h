@@ -1,7 +1,4 @@
-/*
- * A part's rows as the counts and totals of an experiment, with the keys that reconcile()
- * reads.
- */
+/* A part's rows as the counts and totals of an experiment. */
 #pragma once
 
 #include <jansson.h>

@@ -1,17 +1,10 @@
-/* The distinct events of a tally: what each means, and which of them make up the totals. */
+/* The distinct events of a part: what each means, and which of them make up the totals. */
 #pragma once
 
-#include "bench/record/import/meaning.h"
-#include "bench/record/import/tally.h"
+#include "bench/record/import/rows.h"
 #include "msr/base/error.h"
 
 #define EVENT_LIMIT 2000
-
-enum maker {
-	MAKER_UNKNOWN, /* taken for Intel */
-	MAKER_AMD,
-	MAKER_NOT_X86,
-};
 
 struct imported_event {
 	const char *spelling; /* the first that the input has */
@@ -28,15 +21,21 @@ struct imported_event {
 struct imported_events {
 	struct imported_event *all;
 	size_t count;
-	size_t *of_row;		       /* for each row of the tally, its index in `all` */
-	enum maker maker;	       /* MAKER_UNKNOWN if a profile tells instead */
+	size_t *of_row;		       /* for each row, its index in `all` */
+	const char *maker;	       /* "amd" or "not-x86", unless a profile tells; else NULL */
 	unsigned cpus;		       /* those that it can be from */
 	const char *generation, *clue; /* "older than Haswell", or NULL; the event that shows it */
 };
 
-/* `profile` and `catalog` may be NULL. The caller frees *events, after a failure too. */
-int events_gather(struct imported_events *events, const struct tally *tally, const char *cpu,
-		  const struct profile *profile, struct catalog *catalog, const char *label,
+#define each_event(event, events)                                                                  \
+	for (struct imported_event * (event) = (events)->all;                                      \
+	     (event) < (events)->all + (events)->count; (event)++)
+
+/* The caller frees *events, after a failure too. */
+int events_gather(struct imported_events *events, const struct rows *rows, const char *label,
 		  struct error *err);
+
+/* Once `cpus` is set: gives them their meanings, and chooses the totals. `catalog` may be NULL. */
+void events_interpret(struct imported_events *events, struct catalog *catalog);
 
 void events_free(struct imported_events *events);

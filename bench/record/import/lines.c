@@ -2,25 +2,14 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <iconv.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define CHUNK (64 * KIB)
+#include "msr/base/memory.h"
 
-struct lines {
-	FILE *file;
-	const char *label;
-	iconv_t from_utf16; /* NULL unless the input starts with that BOM */
-	char raw[CHUNK];
-	size_t raw_used; /* half a character, left from the last chunk */
-	char *text;
-	size_t start, end, number;
-	uint64_t bytes;
-	bool ended, after_cr;
-};
+#define INPUT_LIMIT GIB
+#define LINE_LIMIT  MIB
 
 /* What stands for each of these; between two digits, a space or a quote becomes an apostrophe. */
 static const struct {
@@ -51,88 +40,34 @@ static int not_text(const char *label, struct error *err)
 			 "%s is binary, not text", label);
 }
 
-int lines_open(struct lines **lines, FILE *file, const char *label, struct error *err)
+int lines_open(struct lines *lines, FILE *file, const char *label, struct error *err)
 {
 	struct stat status;
+	int first = getc(file);
 
-	*lines = NULL;
+	/* A line as it was read, and behind it the same in UTF-8, which may be longer by half. */
+	*lines = (struct lines){ .file = file,
+				 .label = label,
+				 .raw = must_have(malloc(3 * LINE_LIMIT)) };
 	if (fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) &&
 	    (uint64_t)status.st_size > INPUT_LIMIT)
 		return too_large(label, err);
-	*lines = calloc(1, sizeof(**lines));
-	if (!*lines)
-		return error_no_memory(err);
-	(*lines)->file = file;
-	(*lines)->label = label;
-	/* A whole line, a chunk that grew by half in becoming UTF-8, and a terminator. */
-	(*lines)->text = malloc(LINE_LIMIT + 2 * CHUNK);
-	return (*lines)->text ? 0 : error_no_memory(err);
+	if (first < 0xfe) {
+		ungetc(first, file);
+		return 0;
+	}
+	/* No UTF-8 has these two bytes. PowerShell saves what it redirects as UTF-16. */
+	iconv_t converter = iconv_open("UTF-8", first == 0xff ? "UTF-16LE" : "UTF-16BE");
+
+	lines->from_utf16 = (intptr_t)converter == -1 ? NULL : converter;
+	return lines->from_utf16 && getc(file) == (first ^ 1) ? 0 : not_text(label, err);
 }
 
 void lines_close(struct lines *lines)
 {
-	if (!lines)
-		return;
 	if (lines->from_utf16)
 		iconv_close(lines->from_utf16);
-	free(lines->text);
-	free(lines);
-}
-
-size_t lines_number(const struct lines *lines)
-{
-	return lines->number;
-}
-
-uint64_t lines_bytes(const struct lines *lines)
-{
-	return lines->bytes;
-}
-
-/* Appends the raw bytes to the text. Returns false if they are no text. */
-static bool decode(struct lines *lines)
-{
-	char *in = lines->raw, *first = lines->text + lines->end, *out = first;
-	size_t room = 2 * CHUNK - 1;
-
-	if (!lines->from_utf16) {
-		out = mempcpy(out, in, lines->raw_used);
-		lines->raw_used = 0;
-	} else if (iconv(lines->from_utf16, &in, &lines->raw_used, &out, &room) == (size_t)-1 &&
-		   errno != EINVAL) {
-		return false;
-	}
-	memmove(lines->raw, in, lines->raw_used);
-	lines->end += out - first;
-	return !memchr(first, '\0', out - first);
-}
-
-static int refill(struct lines *lines, struct error *err)
-{
-	size_t got = fread(lines->raw + lines->raw_used, 1, CHUNK - lines->raw_used, lines->file);
-
-	if (ferror(lines->file))
-		return error_set(err, ERROR_USAGE, "give a file of text that can be read",
-				 "cannot read %s: %s", lines->label, strerror(errno));
-	/* PowerShell saves what it redirects as UTF-16. */
-	if (lines->bytes == 0 && got >= 2 &&
-	    (memcmp(lines->raw, "\xff\xfe", 2) == 0 || memcmp(lines->raw, "\xfe\xff", 2) == 0)) {
-		iconv_t converter = iconv_open("UTF-8", "UTF-16");
-
-		lines->from_utf16 = (intptr_t)converter == -1 ? NULL : converter;
-	}
-	lines->ended = got == 0;
-	lines->raw_used += got;
-	lines->bytes += got;
-	if (lines->bytes > INPUT_LIMIT)
-		return too_large(lines->label, err);
-	memmove(lines->text, lines->text + lines->start, lines->end - lines->start);
-	lines->end -= lines->start;
-	lines->start = 0;
-	if (!decode(lines))
-		return not_text(lines->label, err);
-	lines->text[lines->end] = '\0';
-	return 0;
+	free(lines->raw);
 }
 
 /* Rewrites the character at `in`, which is not printable ASCII. Returns what follows it. */
@@ -156,6 +91,13 @@ static char *simplify(char *in, char **out, bool after_digit)
 	}
 	while ((*in & 0xc0) == 0xc0 && (in[length] & 0xc0) == 0x80)
 		length++;
+	/* The full-width forms of ASCII, U+FF01 to U+FF5E, as East Asian keyboards type them. */
+	if (length == 3 && in[0] == '\xef' && (in[1] & 0xfe) == 0xbc) {
+		int plain = ' ' + ((in[1] & 1) << 6 | (in[2] & 0x3f));
+
+		*(*out)++ = (char)(plain <= '~' ? plain : '?');
+		return in + length;
+	}
 	if (length == 1 || (in[0] == '\xc2' && (unsigned char)in[1] < 0xa0)) {
 		*(*out)++ = *in == '\f' ? ' ' : '?';
 		return in + length;
@@ -188,35 +130,51 @@ static const char *clean(char *line)
 	return line + strspn(line, " \t>");
 }
 
+/* Reads to the end of a line. Returns what ended it: CR, LF, NUL, EOF, or the limit. */
+static int read_raw(struct lines *lines, size_t *length)
+{
+	FILE *file = lines->file;
+	char *raw = lines->raw;
+	size_t used = 0, width = lines->from_utf16 ? 2 : 1;
+	int c;
+
+	for (; (c = getc_unlocked(file)) != EOF; used += width) {
+		raw[used] = (char)c;
+		if (width == 2) {
+			raw[used + 1] = (char)getc_unlocked(file);
+			c = c && raw[used + 1] ? '?' : c | (unsigned char)raw[used + 1];
+		}
+		if (c == '\n' || c == '\r' || !c || used > LINE_LIMIT)
+			break;
+	}
+	lines->bytes += used + width;
+	*length = used;
+	return c;
+}
+
 int lines_next(struct lines *lines, const char **line, struct error *err)
 {
-	size_t length = 0;
+	char *raw = lines->raw, *text = lines->from_utf16 ? raw + LINE_LIMIT + 4 : raw, *end = text;
+	size_t length, room = 3 * LINE_LIMIT / 2;
+	int last = read_raw(lines, &length);
 
-	for (;;) {
-		if (lines->after_cr && lines->start < lines->end) {
-			lines->start += lines->text[lines->start] == '\n';
-			lines->after_cr = false;
-		}
-		if (lines->start < lines->end)
-			length += strcspn(lines->text + lines->start + length, "\r\n");
-		if (length > LINE_LIMIT)
-			return error_set(err, ERROR_USAGE, "give the tool's output, line by line",
-					 "%s: line %zu is longer than the limit of 1 MiB",
-					 lines->label, lines->number + 1);
-		if (lines->start + length < lines->end || lines->ended)
-			break;
-		if (refill(lines, err) < 0)
-			return -1;
-	}
-	if (lines->start == lines->end)
-		return 0;
-
-	char *first = lines->text + lines->start;
-
-	lines->after_cr = first[length] == '\r';
-	lines->start = MIN(lines->start + length + 1, lines->end);
+	if (last == '\n' && !length && lines->after_cr)
+		last = read_raw(lines, &length);
+	lines->after_cr = last == '\r';
 	lines->number++;
-	first[length] = '\0';
-	*line = clean(first);
-	return 1;
+	if (last == EOF && ferror(lines->file))
+		return error_set(err, ERROR_USAGE, "give a file of text that can be read",
+				 "cannot read %s: %s", lines->label, strerror(errno));
+	if (length > LINE_LIMIT)
+		return error_set(err, ERROR_USAGE, "give the tool's output, line by line",
+				 "%s: line %zu is longer than the limit of 1 MiB", lines->label,
+				 lines->number);
+	if (last != EOF && lines->bytes > INPUT_LIMIT)
+		return too_large(lines->label, err);
+	if (!last || (lines->from_utf16 &&
+		      iconv(lines->from_utf16, &raw, &length, &end, &room) == (size_t)-1))
+		return not_text(lines->label, err);
+	end[length] = '\0';
+	*line = clean(text);
+	return last != EOF || end + length > text;
 }

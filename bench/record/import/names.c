@@ -1,8 +1,6 @@
 #include "bench/record/import/names.h"
 
-#include <ctype.h>
-
-#include "pmu/catalog/meaning.h"
+#include <stdio.h>
 
 /* A line of more words than this, and with no number, is prose. */
 #define SHORT_LINE 3
@@ -46,12 +44,11 @@ static bool read_modifier(struct span text, unsigned *rings)
 							    RING_GUEST, HOST_ASKED };
 	unsigned found = 0;
 
-	if (span_is(text, "user") || span_is(text, "usr") || span_is(text, "u=1"))
+	if (span_like(text, "user|usr|u=1"))
 		found = RING_USER;
-	else if (span_is(text, "sup") || span_is(text, "os") || span_is(text, "k=1"))
+	else if (span_like(text, "sup|os|k=1"))
 		found = RING_KERNEL;
-	if (found || span_starts(text, "sa=") || span_starts(text, "period=") ||
-	    span_is(text, "u=0") || span_is(text, "k=0")) {
+	if (found || span_like(text, "sa=*|period=*|u=0|k=0")) {
 		*rings |= found;
 		return true;
 	}
@@ -78,26 +75,12 @@ static unsigned rings_covered(unsigned asked)
 	return rings << GUEST_SHIFT | (asked & HOST_ASKED ? rings : 0);
 }
 
-static void take_modifiers(struct event_name *name)
-{
-	const char *colon;
-
-	while ((colon = last_of(name->bare, ':')) &&
-	       read_modifier(span_between(colon + 1, span_end(name->bare)), &name->rings))
-		name->bare = span_between(name->bare.at, colon);
-}
-
 /* "pmu/event/u", "event [pmu]" and libpfm4's "pmu::event". */
 static void take_pmu(struct event_name *name)
 {
+	name->pmu = span_take_bracket(&name->bare);
+
 	struct span text = name->bare;
-	const char *bracket = span_ends(text, "]") ? last_of(text, '[') : NULL;
-
-	if (bracket) {
-		name->pmu = span_between(bracket + 1, span_end(text) - 1);
-		text = name->bare = span_trim(span_between(text.at, bracket), " \t");
-	}
-
 	const char *first = memchr(text.at, '/', text.length), *last = last_of(text, '/');
 	const char *colons = memmem(text.at, text.length, "::", 2);
 
@@ -113,11 +96,14 @@ static void take_pmu(struct event_name *name)
 
 void name_parse(struct span spelling, struct event_name *name)
 {
-	name->pmu = (struct span){ spelling.at, 0 };
+	const char *colon;
+
 	name->bare = spelling;
 	name->rings = 0;
 	take_pmu(name);
-	take_modifiers(name);
+	while ((colon = last_of(name->bare, ':')) &&
+	       read_modifier(span_between(colon + 1, span_end(name->bare)), &name->rings))
+		name->bare = span_between(name->bare.at, colon);
 	name->rings = rings_covered(name->rings);
 	meaning_key(name->bare.at, name->bare.length, name->key, sizeof(name->key));
 }
@@ -141,30 +127,12 @@ static bool in_family(const char *key, const char *families)
 	return false;
 }
 
-/* perf's "r412e". */
-static bool is_raw(const char *key)
-{
-	size_t digits = strspn(key + 1, DIGITS "abcdefx");
-
-	return digits >= 3 && !key[1 + digits] && strpbrk(key, DIGITS);
-}
-
-/* Intel's "SOME_EVENT.SOME_MASK". */
-static bool has_vendor_shape(struct span bare)
-{
-	for (size_t i = 0; i < bare.length; i++)
-		if (!isupper((unsigned char)bare.at[i]) && !strchr(DIGITS "._", bare.at[i]))
-			return false;
-	return is_letter(span_first(bare)) && last_of(bare, '.') && last_of(bare, '_');
-}
-
 enum name_kind name_kind(struct span spelling)
 {
 	struct event_name name;
 
 	name_parse(spelling, &name);
-	if (span_has(name.pmu, "unc") || span_starts(name.pmu, "amd_") ||
-	    span_is(name.pmu, "power"))
+	if (span_like(name.pmu, "*unc*|amd_*|power"))
 		return NAME_UNCORE;
 	if (span_starts(name.pmu, "cpu"))
 		return NAME_CORE;
@@ -175,8 +143,16 @@ enum name_kind name_kind(struct span spelling)
 		return NAME_OTHER;
 	if (in_family(name.key, uncore_families))
 		return NAME_UNCORE;
-	if (in_family(name.key, core_families) || (*name.key == 'r' && is_raw(name.key)) ||
-	    has_vendor_shape(name.bare))
+	if (in_family(name.key, core_families))
+		return NAME_CORE;
+
+	struct span code = span_skip(span_of(name.key), 1);
+
+	/* perf's "r412e", and Intel's "SOME_EVENT.SOME_MASK". */
+	if ((*name.key == 'r' && code.length >= 3 && span_is_made_of(code, DIGITS "abcdefx") &&
+	     strpbrk(code.at, DIGITS)) ||
+	    (span_is_made_of(name.bare, CAPITALS DIGITS "._") && is_letter(*name.bare.at) &&
+	     last_of(name.bare, '.') && last_of(name.bare, '_')))
 		return NAME_CORE;
 	return NAME_OTHER;
 }
@@ -197,22 +173,13 @@ static struct span take_token(struct span *rest)
 /* A single word such as "cycles" is as likely to be a program's own. */
 static bool is_distinctive(struct span token)
 {
-	bool joined = span_is(token, "IMC") || span_is(token, "LLC");
+	bool joined = span_like(token, "IMC|LLC");
 
 	if (joined || !is_letter(span_first(token)))
 		return joined;
 	for (size_t i = 1; i + 1 < token.length; i++)
 		joined |= token.at[i] == '_' || token.at[i] == '.' || token.at[i] == '-';
 	return joined && name_kind(token) != NAME_OTHER;
-}
-
-/* Also where no more than a mark sets it off from a name, as in "NAME:12" and "(~12)". */
-static bool starts_number(struct span token)
-{
-	for (size_t i = 0; i < token.length; i++)
-		if (is_digit(token.at[i]) && (i == 0 || strchr(":(~*`", token.at[i - 1])))
-			return true;
-	return span_is(token, "<not");
 }
 
 bool line_looks_like_count(struct span line)
@@ -224,11 +191,39 @@ bool line_looks_like_count(struct span line)
 		return false;
 	for (struct span rest = line, token; (token = take_token(&rest)).length; tokens++) {
 		/* The command that was run names events too. */
-		if (span_is(token, "-e") || span_is(token, "-g") || span_is(token, "--event"))
+		if (span_like(token, "-e|-g|--event"))
 			return false;
 		named = named || is_distinctive(token);
 		valued |= !is_letter(span_first(span_trim(token, ":-")));
-		numbered |= starts_number(token);
+		numbered |= span_like(token, "#*|*:#*|*(#*|*~#*|*`#*|<not") ||
+			    span_like(span_trim(token, "*"), "#*");
 	}
 	return named && (tokens <= 2 || (valued && (numbered || tokens <= SHORT_LINE)));
+}
+
+bool role_is_uncore(const char *role)
+{
+	return span_like(span_of(role), MEMORY_ROLES "|home.*|l3.*");
+}
+
+void meaning_of(const struct event_name *name, bool uncore, unsigned cpus, struct catalog *catalog,
+		struct meaning *meaning)
+{
+	bool has_terms = span_like(name->bare, "*,*|event=*|config=*");
+	bool of_other_pmu = span_is(name->pmu, "cpu_atom") ||
+			    (name->pmu.length && has_terms && !span_starts(name->pmu, "cpu"));
+	bool by_number = span_is(name->pmu, "uncore_imc") && span_starts(name->bare, "event=");
+	char text[NAME_LIMIT + sizeof("cpu//")];
+
+	if (!uncore) {
+		snprintf(text, sizeof(text), has_terms ? "cpu/%.*s/" : "%.*s",
+			 (int)MIN(name->bare.length, NAME_LIMIT), name->bare.at);
+		meaning_find(of_other_pmu ? NULL : catalog, text, name->key, cpus, meaning);
+		return;
+	}
+	snprintf(text, sizeof(text), "%s%s", by_number ? "imc_" : "", name->key);
+	meaning_find(NULL, NULL, strcmp(text, ROLE_LLC_MISSES) == 0 ? "l3_misses" : text, CPUS_X86,
+		     meaning);
+	if (!role_is_uncore(meaning->role))
+		*meaning = (struct meaning){ .standing = STANDING_EXACT };
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "bench/record/import/span.h"
+#include "pmu/catalog/meaning.h"
 
-#define NAME_LIMIT 200
+#define NAME_LIMIT   200
+#define MEMORY_ROLES "imc.*|edc.*" /* for span_like() */
 
 enum name_kind {
 	NAME_OTHER, /* nothing shows it to be an event */
@@ -38,3 +40,9 @@ enum name_kind name_kind(struct span spelling);
 
 /* Whether the line has an event's name and something in the place of a value. */
 bool line_looks_like_count(struct span line);
+
+/* What it counts on one of `cpus`. `catalog` is NULL if the CPU is not known. */
+void meaning_of(const struct event_name *name, bool uncore, unsigned cpus, struct catalog *catalog,
+		struct meaning *meaning);
+
+bool role_is_uncore(const char *role);

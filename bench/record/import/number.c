@@ -1,20 +1,18 @@
 #include "bench/record/import/number.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 
-#include "msr/base/util.h"
-
 #define MOST_DIGITS 48
-#define WORD_DIGITS 19 /* so many always fit in 64 bits */
-#define MOST_MARKS  16
-#define LARGEST	    1e30 /* so that no sum of them overflows */
+
+#define MOST_MARKS 16
+#define LARGEST	   1e30 /* so that no sum of them overflows */
 
 /* A number's digits, in the groups that its marks make of them. */
 struct groups {
-	char digits[MOST_DIGITS + 1];
-	size_t digit_count;
+	uint64_t digits; /* as one number, but for the last few of a very long one */
+	int dropped;
+	bool leading_zero;
 	size_t sizes[MOST_MARKS + 1];
 	char marks[MOST_MARKS];
 	size_t mark_count;
@@ -42,7 +40,7 @@ static bool is_mark(const struct groups *groups, const char *at, const char *end
 	if (!following)
 		return false;
 	if (*at == ' ')
-		return following == 3 && groups->sizes[0] <= 3 && groups->digits[0] != '0' &&
+		return following == 3 && groups->sizes[0] <= 3 && !groups->leading_zero &&
 		       (!groups->mark_count || groups->marks[groups->mark_count - 1] == ' ');
 	return is_decimal_mark(*at) || *at == '\'' || *at == '_';
 }
@@ -50,16 +48,18 @@ static bool is_mark(const struct groups *groups, const char *at, const char *end
 /* Returns the end of the groups, or NULL if they are too long to be a number. */
 static const char *gather(const char *at, const char *end, struct groups *groups)
 {
-	groups->digit_count = groups->mark_count = 0;
+	groups->digits = groups->mark_count = groups->dropped = 0;
+	groups->leading_zero = at < end && *at == '0';
 	for (;;) {
 		size_t size = count_digits(at, end);
 
-		if (!size || groups->digit_count + size > MOST_DIGITS)
+		if (!size || size > MOST_DIGITS)
 			return NULL;
-		memcpy(groups->digits + groups->digit_count, at, size);
-		groups->digit_count += size;
-		groups->sizes[groups->mark_count] = size;
-		at += size;
+		for (groups->sizes[groups->mark_count] = size; size--; at++)
+			if (groups->digits < UINT64_MAX / 10)
+				groups->digits = 10 * groups->digits + (*at - '0');
+			else
+				groups->dropped++;
 		if (!is_mark(groups, at, end))
 			return at;
 		if (groups->mark_count == MOST_MARKS)
@@ -78,27 +78,9 @@ static bool groups_well(const struct groups *groups, size_t count)
 	for (size_t i = 1; i < count; i++)
 		if (groups->marks[i] != groups->marks[0] || groups->sizes[i] != inner)
 			return false;
-	if (groups->digits[0] == '0' || groups->sizes[0] > inner)
+	if (groups->leading_zero || groups->sizes[0] > inner)
 		return false;
 	return (last == 3 && (inner == 2 || inner == 3)) || (last == 4 && inner == 4);
-}
-
-static const char *take_exponent(const char *at, const char *end, int *exponent)
-{
-	*exponent = 0;
-	if (end - at < 2 || (*at | 0x20) != 'e')
-		return at;
-
-	const char *digits = at + 1 + (at[1] == '+' || at[1] == '-');
-	size_t count = count_digits(digits, end);
-
-	if (!count || count > 3)
-		return at;
-	for (size_t i = 0; i < count; i++)
-		*exponent = 10 * *exponent + digits[i] - '0';
-	if (at[1] == '-')
-		*exponent = -*exponent;
-	return digits + count;
 }
 
 /* Returns how many digits follow the decimal mark, or -1 if the marks make no number. */
@@ -125,55 +107,30 @@ static int interpret_marks(const struct groups *groups, bool has_exponent, struc
 	return (int)groups->sizes[count];
 }
 
-/* Powers of ten up to 10^22 are exact, so a count of up to 15 digits is rounded only once. */
-static double scaled(struct groups *groups, int exponent)
-{
-	uint64_t whole = 0;
-	double power = 1;
-
-	/* perf's JSON gives every count six decimals. */
-	for (;
-	     exponent < 0 && groups->digit_count && groups->digits[groups->digit_count - 1] == '0';
-	     exponent++)
-		groups->digit_count--;
-	for (size_t i = 0; i < MIN(groups->digit_count, WORD_DIGITS); i++)
-		whole = 10 * whole + (groups->digits[i] - '0');
-
-	double digits = (double)whole;
-
-	if (groups->digit_count > WORD_DIGITS) {
-		groups->digits[groups->digit_count] = '\0';
-		digits = strtod(groups->digits, NULL);
-	}
-	for (int i = abs(exponent); i > 0; i--)
-		power *= 10;
-	return exponent < 0 ? digits / power : digits * power;
-}
-
-static const char *take_hex(const char *at, const char *end, struct number *number)
-{
-	for (at += 2; at < end && isxdigit((unsigned char)*at); at++)
-		number->value =
-			16 * number->value + (is_digit(*at) ? *at - '0' : (*at | 0x20) - 'a' + 10);
-	return at;
-}
-
 static const char *take_decimal(const char *at, const char *end, struct number *number)
 {
 	struct groups groups;
-	int exponent;
+	long double power = 1;
+	long exponent = 0;
 
 	at = gather(at, end, &groups);
 	if (!at)
 		return NULL;
 
-	const char *after = take_exponent(at, end, &exponent);
-	int decimals = interpret_marks(&groups, after > at, number);
+	bool has_exponent =
+		(*at | 0x20) == 'e' && span_like(span_between(at, end), "e#*|e+#*|e-#*");
+	int decimals = interpret_marks(&groups, has_exponent, number);
 
-	if (decimals < 0)
+	if (has_exponent)
+		exponent = strtol(at + 1, (char **)&at, 10);
+	if (decimals < 0 || exponent > 999 || exponent < -999)
 		return NULL;
-	number->value = scaled(&groups, exponent - decimals);
-	return after;
+	exponent += groups.dropped - decimals;
+	for (long i = labs(exponent); i > 0; i--)
+		power *= 10;
+	number->value =
+		(double)MIN(exponent < 0 ? groups.digits / power : groups.digits * power, LARGEST);
+	return at;
 }
 
 bool number_take(struct span *text, struct number *number)
@@ -183,10 +140,10 @@ bool number_take(struct span *text, struct number *number)
 
 	*number = (struct number){ 0 };
 	if (end - at > 2 && at[0] == '0' && at[1] == 'x' && isxdigit((unsigned char)at[2]))
-		at = take_hex(at, end, number);
+		number->value = strtod(at, (char **)&at);
 	else
 		at = take_decimal(at, end, number);
-	if (!at || !(number->value < LARGEST))
+	if (!at || at > end || !(number->value < LARGEST))
 		return false;
 	if (negative && number->value > 0)
 		number->value = -number->value;
@@ -202,6 +159,13 @@ bool number_read(struct span text, struct number *number)
 double number_as_fraction(const struct number *number)
 {
 	return number->doubt ? number->value / 1000 : number->value;
+}
+
+double number_leading(struct span text)
+{
+	struct number number;
+
+	return number_take(&text, &number) ? number_as_fraction(&number) : 0;
 }
 
 double number_unit_bytes(struct span unit)

@@ -54,19 +54,19 @@ static void add_region(struct parts *parts, const char *name, const char *thread
 	const char *key;
 
 	parts_select(parts, "", *name ? name : "unnamed");
-	parts->tally->scope = "task";
+	parts->rows->scope = "task";
 	json_object_foreach (region, key, value) {
-		reading.event = span_of(key);
-		if (strcmp(key, "name") == 0 || strcmp(key, "region_count") == 0)
+		reading.event = span_of(parts->text = key);
+		if (span_like(reading.event, "name|region_count"))
 			continue;
 		if (!read_value(value, &reading.number))
-			parts_unread(parts, key);
+			parts_unread(parts);
 		else if (strcmp(key, "parent_region_id") == 0)
 			parts->current->nested |= reading.number.value >= 0;
 		else if (strcmp(key, "real_time_nsec") == 0)
-			tally_elapsed(parts->tally, reading.number.value / 1e9);
+			parts_elapsed(parts, reading.number.value / 1e9);
 		else
-			parts_add(parts, &reading, key);
+			parts_add(parts, &reading);
 	}
 }
 
@@ -130,7 +130,8 @@ static void read_documents(void *state, struct parts *parts)
 					      JSON_DISABLE_EOF_CHECK, &error);
 
 		if (!document) {
-			parts_unread(parts, error.text);
+			parts->text = error.text;
+			parts_unread(parts);
 			break;
 		}
 		add_document(parts, document);
@@ -140,9 +141,4 @@ static void read_documents(void *state, struct parts *parts)
 	*papi = (struct papi){ 0 };
 }
 
-const struct reader reader_papi = {
-	.name = "papi",
-	.state_size = sizeof(struct papi),
-	.read = read_line,
-	.end = read_documents,
-};
+const struct reader reader_papi = { "papi", sizeof(struct papi), read_line, read_documents };

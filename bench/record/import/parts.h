@@ -1,23 +1,45 @@
-/* What a reader has made of an input: its runs and regions, each with a tally of its own. */
+/* What a reader has made of an input: its runs and regions, each with rows of its own. */
 #pragma once
 
-#include "bench/record/import/cpu_name.h"
-#include "bench/record/import/tally.h"
-#include "msr/base/error.h"
+#include "bench/record/import/rows.h"
+#include "pmu/cpu_name.h"
 
 #define PART_LIMIT  1000
 #define ROW_LIMIT   100000 /* in all parts together */
 #define LABEL_SIZE  96
 #define NOTED_LINES 3
 
-enum part_kind {
-	PART_RUN,
-	PART_REGION,
-	PART_TOTAL, /* of the regions that follow it */
+/* One count, as a line gave it. */
+struct reading {
+	struct span event;
+	struct span place;   /* a CPU, thread, core, socket or cgroup; may be empty */
+	struct span box;     /* an uncore unit; may be empty */
+	struct span measure; /* "MiB", "msec"; may be empty */
+	struct number number;
+	enum absence absence;
+	double stamp;		/* the end of its interval, where perf gives one */
+	double running;		/* percent; 0 where the line gives none */
+	double enabled;		/* seconds; 0 where the line gives none */
+	double period;		/* events per sample; 0 unless sampled */
+	double percent;		/* what perf printed beside it, and of what: "all cache refs" */
+	struct span percent_of; /* empty if it printed none */
+
+	bool whole;	  /* this format writes such a count without decimals */
+	bool in_interval; /* it adds to the same event's other intervals */
+	bool adds;	  /* it is a further piece of the same count */
+	bool uncore;	  /* the line says so, whatever the event is called */
+	bool vouched;	  /* it stands where only counts do, so any name is an event's */
+	bool may_be_box;  /* an uncore event that comes again is on its next unit */
+};
+
+enum part_level {
+	LEVEL_RUN,
+	LEVEL_REGION,
+	LEVEL_TOTAL, /* of the regions that follow it */
 };
 
 struct part {
-	enum part_kind kind;
+	enum part_level level;
 	unsigned run;		 /* from 0 */
 	char group[LABEL_SIZE];	 /* a set of events that took turns with others; may be empty */
 	char region[LABEL_SIZE]; /* empty unless it is one */
@@ -25,7 +47,7 @@ struct part {
 	bool in_total;
 	bool tentative; /* only a repeated event suggests that a run starts here */
 	struct cpu_name cpu;
-	struct tally tally;
+	struct rows rows;
 };
 
 struct line_note {
@@ -43,11 +65,12 @@ struct parts {
 	struct part **all;
 	size_t count;
 	struct part *current;
-	struct tally *tally;  /* the current part's */
-	struct row *last_row; /* that the last reading added to, or NULL; good until the next */
+	struct rows *rows;    /* the current part's */
+	struct row *last_row; /* that the last reading added to, or NULL */
 	size_t row_count, readings, known_readings;
 
 	size_t line;	      /* the one being read */
+	const char *text;     /* and what it says */
 	struct cpu_name *cpu; /* as the input has named it so far */
 	bool signed_by_tool;  /* a line was seen that only this format has */
 	bool trusts_names;    /* the user named the format, so any name is an event's */
@@ -66,7 +89,7 @@ struct parts {
 void parts_start(struct parts *parts, struct cpu_name *cpu);
 
 /* Adds a reading to the current part. If that has it already, another run may have begun. */
-void parts_add(struct parts *parts, const struct reading *reading, const char *line);
+void parts_add(struct parts *parts, const struct reading *reading);
 
 /* What follows was counted at another time than what came before. */
 void parts_next_run(struct parts *parts);
@@ -77,8 +100,11 @@ void parts_select(struct parts *parts, const char *group, const char *region);
 /* What follows belongs to the interval that ends at this time; if that is past, of a new run. */
 void parts_interval(struct parts *parts, double stamp);
 
+/* The run took at least this long. */
+void parts_elapsed(struct parts *parts, double seconds);
+
 /* The line looks like a count, but was not understood. */
-void parts_unread(struct parts *parts, const char *line);
+void parts_unread(struct parts *parts);
 
 /*
  * Settles doubtful numbers, drops empty parts and puts each total before its regions. Fails past a

@@ -2,10 +2,8 @@
 #include <stdio.h>
 
 #include "bench/record/import/reader.h"
-#include "bench/record/record.h"
 
 #define MOST_SOCKETS 16
-#define HEADING_SIZE 16384
 
 /* The rows so far, to set against the total that the tool prints below them. */
 struct subtotal {
@@ -13,29 +11,21 @@ struct subtotal {
 };
 
 /* Of a total, only what the rows above it leave out is added: people paste excerpts. */
-static void add_rest(struct parts *parts, struct reading reading, struct subtotal *rows,
-		     const char *line)
+static void add_rest(struct parts *parts, struct reading reading, struct subtotal *rows)
 {
 	reading.number.value -= rows->value;
 	if (reading.number.value > rows->rounding || !rows->rounding)
-		parts_add(parts, &reading, line);
+		parts_add(parts, &reading);
 	*rows = (struct subtotal){ 0 };
 }
 
-/* PCM prints nothing between intervals, so any words there are a person's, or another call's. */
+/* Between intervals PCM prints only their length, so other words are a person's or a new call's. */
 static enum line_kind read_other(bool *interrupted, const char *line)
 {
 	while (*line && !is_letter(*line))
 		line++;
-	*interrupted |= *line != '\0';
+	*interrupted |= *line && !span_like(span_of(line), "Time elapsed:*|Called sleep function*");
 	return LINE_FOREIGN;
-}
-
-static char separator_of(const char *line)
-{
-	const char *mark = strpbrk(line, ";,");
-
-	return mark ? *mark : strchr(line, '\t') && !strchr(line, '|') ? '\t' : ' ';
 }
 
 struct numa {
@@ -79,12 +69,12 @@ static enum line_kind read_core(struct numa *numa, struct parts *parts, const ch
 	for (size_t i = 0; i < ARRAY_SIZE(numbers); i++)
 		if (!(steps[i] = take_count(&rest, numa->separator, &numbers[i])))
 			return LINE_BROKEN;
-	if (span_is_digits(span_trim(rest, ",; ")))
+	if (span_like(span_trim(rest, ",; "), "#"))
 		return LINE_BROKEN;
-	if (span_is_digits(core))
+	if (span_like(core, "#"))
 		snprintf(place, sizeof(place), "CPU%.*s", (int)MIN(core.length, 9), core.at);
 	parts->signed_by_tool = true;
-	parts->tally->scope = "cpu";
+	parts->rows->scope = "cpu";
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		struct reading reading = {
 			.event = span_of(names[i]),
@@ -95,11 +85,11 @@ static enum line_kind read_core(struct numa *numa, struct parts *parts, const ch
 			.vouched = true,
 		};
 
-		if (!span_is_digits(core)) {
-			add_rest(parts, reading, &numa->cores[i], line);
+		if (!span_like(core, "#")) {
+			add_rest(parts, reading, &numa->cores[i]);
 			continue;
 		}
-		parts_add(parts, &reading, line);
+		parts_add(parts, &reading);
 		numa->cores[i].value += reading.number.value;
 		numa->cores[i].rounding += steps[2 + i];
 	}
@@ -110,31 +100,30 @@ static enum line_kind read_numa(void *state, struct parts *parts, const char *li
 {
 	struct numa *numa = state;
 	struct span text = span_trim(span_of(line), "\"");
-	struct number number;
 
 	if (span_starts(text, "Time elapsed:")) {
-		text = span_trim(span_of(text.at + strlen("Time elapsed:")), " ");
-		numa->seconds = number_take(&text, &number) ? number.value / 1000 : 0;
+		numa->seconds =
+			number_leading(span_trim(span_skip(text, strlen("Time elapsed:")), " ")) /
+			1000;
 		return LINE_READ;
 	}
-	if (span_starts(text, "Core") && span_has(text, "IPC") &&
-	    span_has(text, "Local DRAM accesses")) {
+	if (span_like(text, "Core*IPC*Local DRAM accesses*")) {
 		if (numa->interrupted)
 			parts_next_run(parts);
-		parts->tally->elapsed_seconds += numa->seconds;
-		*numa = (struct numa){ .separator = separator_of(line) };
+		parts->rows->elapsed += numa->seconds;
+		*numa = (struct numa){ .separator = separator_among(
+					       line, strchr(line, '|') ? "" : ",;\t") };
 		return LINE_READ;
 	}
 	if (numa->separator && (is_digit(span_first(text)) || span_first(text) == '*'))
 		return read_core(numa, parts, line);
+	/* Rows whose heading was cut off may be another tool's. */
+	if (span_like(text, "# *.# * * * *") && text.length < LABEL_SIZE)
+		return LINE_BROKEN;
 	return read_other(&numa->interrupted, line);
 }
 
-const struct reader reader_pcm_numa = {
-	.name = "pcm-numa",
-	.state_size = sizeof(struct numa),
-	.read = read_numa,
-};
+const struct reader reader_pcm_numa = { "pcm-numa", sizeof(struct numa), read_numa, NULL };
 
 /* Arrays of two are for reads and writes. */
 struct memory {
@@ -147,10 +136,10 @@ struct memory {
 	size_t tables; /* whole ones, in this run */
 };
 
-enum level {
-	LEVEL_CHANNEL,
-	LEVEL_SOCKET,
-	LEVEL_SYSTEM,
+enum extent {
+	OF_CHANNEL,
+	OF_SOCKET,
+	OF_SYSTEM,
 };
 
 /* The lengths of the intervals are not printed, so the result is their mean: one second's worth. */
@@ -158,22 +147,22 @@ static void end_run(void *state, struct parts *parts)
 {
 	struct memory *memory = state;
 
-	for (size_t i = 0; i < parts->tally->row_count; i++) {
-		struct row *row = &parts->tally->rows[i];
+	for (size_t i = 0; i < parts->rows->count; i++) {
+		struct row *row = parts->rows->all[i];
 
 		row->value /= (double)MAX(MAX(row->readings, memory->tables), 1);
 	}
-	tally_elapsed(parts->tally, 1);
+	parts_elapsed(parts, 1);
 	memory->tables = 0;
 }
 
-static bool add_rate(struct memory *memory, struct parts *parts, enum level level, size_t column,
-		     bool writes, struct span value, const char *line)
+static bool add_rate(struct memory *memory, struct parts *parts, enum extent extent, size_t column,
+		     bool writes, struct span value)
 {
 	struct reading reading = {
 		.event = span_of(writes ? "IMC writes" : "IMC reads"),
-		.place = span_of(level == LEVEL_SYSTEM ? "other sockets" : memory->sockets[column]),
-		.box = span_of(level == LEVEL_CHANNEL ? memory->channel[column] : ""),
+		.place = span_of(extent == OF_SYSTEM ? "other sockets" : memory->sockets[column]),
+		.box = span_of(extent == OF_CHANNEL ? memory->channel[column] : ""),
 		.measure = span_of(MEASURE_RATE),
 		.adds = true,
 	};
@@ -182,36 +171,36 @@ static bool add_rate(struct memory *memory, struct parts *parts, enum level leve
 	if (!number_read(value, &reading.number))
 		return false;
 	reading.number = (struct number){ .value = number_as_fraction(&reading.number) };
-	reading.status = reading.number.value < 0 ? STATUS_NOT_COUNTED : NULL;
+	reading.absence = reading.number.value < 0 ? ABSENT_NOT_COUNTED : PRESENT;
 	/* With persistent memory, the total of DRAM comes before that of both kinds. */
-	if (level == LEVEL_SYSTEM && memory->closed[writes])
+	if (extent == OF_SYSTEM && memory->closed[writes])
 		return true;
-	if (memory->interrupted && parts->tally->row_count &&
-	    (memory->closed[1] || level == LEVEL_CHANNEL) && !channels->rounding && !writes) {
+	if (memory->interrupted && parts->rows->count &&
+	    (memory->closed[1] || extent == OF_CHANNEL) && !channels->rounding && !writes) {
 		end_run(memory, parts);
 		parts_next_run(parts);
 	}
 	memory->interrupted = false;
-	memory->closed[writes] = level == LEVEL_SYSTEM;
+	memory->closed[writes] = extent == OF_SYSTEM;
 	parts->signed_by_tool = true;
 
 	/* It prints two decimals, of sums in single precision. */
 	double rate = MAX(reading.number.value, 0), rounding = 0.02 + rate * 1e-5;
 
-	if (level == LEVEL_SYSTEM) {
-		add_rest(parts, reading, &memory->system[writes], line);
+	if (extent == OF_SYSTEM) {
+		add_rest(parts, reading, &memory->system[writes]);
 		memory->tables += writes;
 		for (size_t i = 0; i < MOST_SOCKETS; i++)
 			memory->channels[i][writes] = (struct subtotal){ 0 };
 		return true;
 	}
-	memory->system[writes].value += rate - (level == LEVEL_SOCKET ? channels->value : 0);
+	memory->system[writes].value += rate - (extent == OF_SOCKET ? channels->value : 0);
 	memory->system[writes].rounding += rounding;
-	if (level == LEVEL_SOCKET) {
-		add_rest(parts, reading, channels, line);
+	if (extent == OF_SOCKET) {
+		add_rest(parts, reading, channels);
 		return true;
 	}
-	parts_add(parts, &reading, line);
+	parts_add(parts, &reading);
 	channels->value += rate;
 	channels->rounding += rounding;
 	return true;
@@ -226,15 +215,14 @@ static void set_label(char label[LABEL_SIZE], const char *kind, struct span text
 }
 
 /* "Mem Ch 0: Reads (MB/s): 12.50", "Writes(MB/s): 1.25", "NODE 0 Mem Read (MB/s) : 50.00". */
-static bool read_cell(struct memory *memory, struct parts *parts, size_t column, struct span cell,
-		      const char *line)
+static bool read_cell(struct memory *memory, struct parts *parts, size_t column, struct span cell)
 {
 	const char *colon = memrchr(cell.at, ':', cell.length);
 	struct span value =
 		span_trim(span_between(colon ? colon : cell.at, span_end(cell)), ": \t");
 	bool writes = span_has(cell, "Write");
 
-	if (span_starts(cell, "Socket") || span_starts(cell, "NODE") || span_starts(cell, "SKT"))
+	if (span_like(cell, "Socket*|NODE*|ND#*|SKT*"))
 		set_label(memory->sockets[column], "Socket", cell);
 	else if (!*memory->sockets[column])
 		snprintf(memory->sockets[column], LABEL_SIZE, "Socket %zu", column);
@@ -247,12 +235,11 @@ static bool read_cell(struct memory *memory, struct parts *parts, size_t column,
 		set_label(memory->channel[column], "channel", cell);
 	if (span_starts(cell, "Mem Ch") ||
 	    (span_starts(cell, "Writes") && *memory->channel[column]))
-		return add_rate(memory, parts, LEVEL_CHANNEL, column, writes, value, line);
-	if (span_has(cell, " Mem Read") || span_has(cell, " Mem Write"))
-		return add_rate(memory, parts, LEVEL_SOCKET, column, writes, value, line);
-	return (span_starts(cell, "System DRAM") || span_starts(cell, "System Read") ||
-		span_starts(cell, "System Write")) &&
-	       add_rate(memory, parts, LEVEL_SYSTEM, 0, writes, value, line);
+		return add_rate(memory, parts, OF_CHANNEL, column, writes, value);
+	if (span_like(cell, "* Mem Read*|* Mem Write*"))
+		return add_rate(memory, parts, OF_SOCKET, column, writes, value);
+	return span_like(cell, "System DRAM*|System Read*|System Write*") &&
+	       add_rate(memory, parts, OF_SYSTEM, 0, writes, value);
 }
 
 /* The upper heading has "SKT0" or "System", and the lower "Ch0Read" or "Mem Read (MB/s)". */
@@ -260,7 +247,7 @@ static enum line_kind read_csv(struct memory *memory, struct parts *parts, const
 {
 	struct span upper = span_of(memory->upper), lower = span_of(memory->lower);
 	struct span rest = span_of(line), owner = { 0 };
-	char separator = separator_of(memory->lower);
+	char separator = separator_among(memory->lower, ",;\t");
 
 	while (lower.length) {
 		struct span above = span_cell(&upper, separator),
@@ -270,12 +257,11 @@ static enum line_kind read_csv(struct memory *memory, struct parts *parts, const
 
 		owner = above.length ? above : owner;
 		if (!span_starts(owner, "SKT") || span_has(title, "PMM") ||
-		    !(channel || span_starts(title, "Mem Read") || span_starts(title, "Mem Write")))
+		    !span_like(title, "Ch*|Mem Read*|Mem Write*"))
 			continue;
 		set_label(memory->sockets[0], "Socket", owner);
 		set_label(memory->channel[0], "channel", title);
-		if (!add_rate(memory, parts, channel ? LEVEL_CHANNEL : LEVEL_SOCKET, 0, writes,
-			      value, line))
+		if (!add_rate(memory, parts, channel ? OF_CHANNEL : OF_SOCKET, 0, writes, value))
 			return LINE_BROKEN;
 	}
 	return LINE_READ;
@@ -290,29 +276,27 @@ static enum line_kind read_memory(void *state, struct parts *parts, const char *
 	if (strstr(line, "SKT0") && strstr(line, "System")) {
 		end_run(memory, parts);
 		parts_next_run(parts);
-		snprintf(memory->upper, HEADING_SIZE, "%s", line);
+		SPAN_COPY(memory->upper, span_of(line));
 		return LINE_READ;
 	}
 	if (*memory->upper && strstr(line, "Mem Read (MB/s)")) {
-		snprintf(memory->lower, HEADING_SIZE, "%s", line);
+		SPAN_COPY(memory->lower, span_of(line));
 		return LINE_READ;
 	}
 	if (*memory->lower && is_digit(line[*line == '"']))
 		return read_csv(memory, parts, line);
-	if (!span_starts(rest, "--") || !span_ends(rest, "--"))
+	/* The frame differs between versions, and a mailer may have wrapped its end. */
+	if (!span_like(rest, "--*--|*(MB/s)*:*") &&
+	    !(*line == '|' && span_like(rest, "*Socket*|*Monitoring*|*(T/s)*")))
 		return *memory->lower ? LINE_FOREIGN : read_other(&memory->interrupted, line);
 	for (size_t column = 0; rest.length && column < MOST_SOCKETS; column++) {
 		struct span cell = span_trim(span_cell(&rest, '|'), "- \t");
 
 		rest = span_trim(rest, "|");
-		sound &= read_cell(memory, parts, column, cell, line);
+		sound &= read_cell(memory, parts, column, cell);
 	}
 	return sound ? LINE_READ : LINE_BROKEN;
 }
 
-const struct reader reader_pcm_memory = {
-	.name = "pcm-memory",
-	.state_size = sizeof(struct memory),
-	.read = read_memory,
-	.end = end_run,
-};
+const struct reader reader_pcm_memory = { "pcm-memory", sizeof(struct memory), read_memory,
+					  end_run };

@@ -1,55 +1,45 @@
 #include "bench/record/import/perf.h"
 
-#include <stdio.h>
-
-#include "bench/record/record.h"
-
 bool perf_take_value(struct span *text, struct reading *reading)
 {
-	struct span rest = *text;
-
-	if (span_first(rest) != '<')
+	if (span_first(*text) != '<')
 		return number_take(text, &reading->number);
-	if (!span_is(span_word(&rest), "<not"))
+	if (!span_like(*text, "<not *counted>*|<not *supported>*"))
 		return false;
-
-	const char *close = memchr(rest.at, '>', rest.length);
-
-	if (!close || !(span_starts(rest, "counted>") || span_starts(rest, "supported>")))
-		return false;
-	reading->status = span_starts(rest, "counted") ? STATUS_NOT_COUNTED : STATUS_UNSUPPORTED;
-	*text = span_between(close + 1, span_end(rest));
+	reading->absence =
+		span_has(span_cell(text, '>'), "counted") ? ABSENT_NOT_COUNTED : ABSENT_UNSUPPORTED;
 	return true;
 }
 
 bool perf_is_aggregate(struct span word)
 {
-	if (word.length < 2 || (*word.at != 'S' && *word.at != 'N') || !is_digit(word.at[1]))
-		return false;
-	for (size_t i = 2; i < word.length; i++)
-		if (!is_digit(word.at[i]) && !strchr("-CDILS", word.at[i]))
-			return false;
-	return true;
+	return word.length > 1 && (*word.at == 'S' || *word.at == 'N') && is_digit(word.at[1]) &&
+	       span_is_made_of(span_skip(word, 1), DIGITS "-CDILS");
 }
 
 bool perf_is_cpu_or_thread(struct span word)
 {
-	struct span name = word;
-
-	while (name.length && is_digit(name.at[name.length - 1]))
-		name.length--;
-	return name.length < word.length &&
-	       (span_is(name, "CPU") || (name.length > 1 && span_ends(name, "-")));
+	return span_first(word) != '-' && span_like(word, "CPU#|*-#");
 }
 
 bool perf_is_measure(struct span word)
 {
-	static const char *const others[] = { "msec", "ns", "us", "ms", "Joules", "mJ", "C", "M" };
+	return word.length <= strlen("Joules") &&
+	       (span_like(word, "msec|ns|us|ms|Joules|mJ|C|M") || number_unit_bytes(word) > 0);
+}
 
-	for (size_t i = 0; word.length <= strlen("Joules") && i < ARRAY_SIZE(others); i++)
-		if (span_is(word, others[i]))
-			return true;
-	return number_unit_bytes(word) > 0;
+void perf_keep_times(struct reading *reading, double nanoseconds, double running)
+{
+	reading->running = MAX(running, 0.001);
+	reading->enabled = nanoseconds / 1e7 / reading->running;
+}
+
+bool perf_read_start(struct parts *parts, struct span line)
+{
+	if (!span_starts(line, "# started on"))
+		return false;
+	parts_next_run(parts);
+	return parts->headed = true;
 }
 
 void perf_keep_percent(struct reading *reading, struct span number, struct span words)
@@ -70,58 +60,43 @@ void perf_keep_percent(struct reading *reading, struct span number, struct span 
 }
 
 /* "uncore_imc_3/x/" is "uncore_imc/x/" on unit uncore_imc_3, and so is "x [uncore_imc_3]". */
-static void split_box(struct reading *reading, char name[NAME_LIMIT])
+static void respell(struct reading *reading, char name[NAME_LIMIT])
 {
-	struct span event = reading->event;
-	const char *bracket = span_ends(event, "]") ? memchr(event.at, '[', event.length) : NULL;
+	struct span event = reading->event, bare = event, box = span_take_bracket(&bare);
 	const char *slash = memchr(event.at, '/', event.length);
+	struct span pmu = span_between(event.at, slash ? slash : event.at);
 
-	if (bracket && !span_starts(span_between(bracket, span_end(event)), "[cpu")) {
-		reading->box = span_between(bracket + 1, span_end(event) - 1);
-		reading->event = span_trim(span_between(event.at, bracket), " \t");
-		reading->uncore = span_starts(reading->box, "uncore");
-	} else if (slash && event.length < NAME_LIMIT && !span_starts(event, "cpu")) {
-		struct span pmu = span_between(event.at, slash), kind = pmu;
+	if (box.length && !span_starts(box, "cpu")) {
+		reading->box = box;
+		reading->event = bare;
+		reading->uncore = span_starts(box, "uncore");
+	} else if (slash && event.length < NAME_LIMIT && span_like(pmu, "*_#") &&
+		   !span_starts(pmu, "cpu")) {
+		char *end = mempcpy(name, pmu.at, span_stem(pmu).length - 1);
 
-		while (kind.length && is_digit(kind.at[kind.length - 1]))
-			kind.length--;
-		if (kind.length == pmu.length || !span_ends(kind, "_"))
-			return;
 		reading->box = pmu;
-		reading->event = span_between(name, mempcpy(mempcpy(name, kind.at, kind.length - 1),
-							    slash, span_end(event) - slash));
+		reading->event = span_between(name, mempcpy(end, slash, span_end(event) - slash));
+	} else if (event.length < NAME_LIMIT && span_starts(event, "raw 0x")) {
+		/* Old versions print r412e so. */
+		event = span_skip(event, strlen("raw 0x"));
+		reading->event =
+			span_between(name, mempcpy(stpcpy(name, "r"), event.at, event.length));
 	}
 }
 
-/* Old versions print r412e as "raw 0x412e". */
-static void respell_raw(struct reading *reading, char name[NAME_LIMIT])
+void perf_add(struct perf_previous *previous, struct parts *parts, struct reading *reading)
 {
-	struct span event = reading->event;
-	size_t skipped = strlen("raw 0x");
-
-	if (!span_starts(event, "raw 0x") || event.length > NAME_LIMIT)
-		return;
-	reading->event = span_between(
-		name, mempcpy(stpcpy(name, "r"), event.at + skipped, event.length - skipped));
-}
-
-void perf_add(struct perf_previous *previous, struct parts *parts, struct reading *reading,
-	      const char *line)
-{
-	struct span event = reading->event;
 	char name[NAME_LIMIT];
 
-	reading->may_be_box = event.length == previous->length &&
-			      memcmp(event.at, previous->event, event.length) == 0;
-	previous->length = MIN(event.length, sizeof(previous->event));
-	memcpy(previous->event, event.at, previous->length);
-	reading->whole = !reading->measure.length || span_is(reading->measure, "Bytes") ||
-			 span_is(reading->measure, "ns");
-	parts->tally->by_perf = true;
-	split_box(reading, name);
-	if (reading->event.at != name)
-		respell_raw(reading, name);
-	parts_add(parts, reading, line);
-	if (!reading->in_interval && span_starts(event, "duration_time"))
-		tally_elapsed(parts->tally, reading->number.value / 1e9);
+	if (reading->in_interval)
+		parts_interval(parts, reading->stamp);
+	reading->may_be_box = span_equal(reading->event, span_of(previous->event));
+	if (!reading->may_be_box)
+		SPAN_COPY(previous->event, reading->event);
+	reading->whole = !reading->measure.length || span_like(reading->measure, "Bytes|ns");
+	parts->rows->by_perf = true;
+	respell(reading, name);
+	parts_add(parts, reading);
+	if (!reading->in_interval && span_starts(reading->event, "duration_time"))
+		parts_elapsed(parts, reading->number.value / 1e9);
 }

@@ -5,8 +5,7 @@
 
 /* The last event's name, by which the units of an old --no-merge are told from repeats. */
 struct perf_previous {
-	char event[NAME_LIMIT];
-	size_t length;
+	char event[NAME_LIMIT + 1];
 };
 
 /* Takes a count, "<not counted>" or "<not supported>" off the front of *text. */
@@ -24,6 +23,11 @@ bool perf_is_measure(struct span word);
 /* Keeps a metric such as "12.50% of all cache refs", whose `words` follow the number. */
 void perf_keep_percent(struct reading *reading, struct span number, struct span words);
 
-/* Adds the reading, with an uncore unit moved out of its event's name. */
-void perf_add(struct perf_previous *previous, struct parts *parts, struct reading *reading,
-	      const char *line);
+/* Keeps how long a counter ran, and for which percentage of the time. */
+void perf_keep_times(struct reading *reading, double nanoseconds, double running);
+
+/* With -o, a comment starts each run. Returns whether this is it. */
+bool perf_read_start(struct parts *parts, struct span line);
+
+/* Adds the reading to its interval, with an uncore unit moved out of its event's name. */
+void perf_add(struct perf_previous *previous, struct parts *parts, struct reading *reading);

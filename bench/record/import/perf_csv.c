@@ -2,7 +2,6 @@
  * perf stat -x: [time] [place [CPUs]] value [measure] event [cgroup] [variance] [run time, running]
  * and then metrics. perf quotes nothing, so an event or a decimal comma can span several fields.
  */
-#include "bench/record/import/names.h"
 #include "bench/record/import/perf.h"
 
 #define MOST_FIELDS 32
@@ -52,17 +51,11 @@ static struct span take_decimal(struct fields *fields)
 	struct span field = peek(fields, 0), decimals = span_trim(peek(fields, 1), "%");
 
 	fields->next++;
-	if (fields->separator != ',' || !span_is_digits(field) || decimals.length != 2 ||
-	    !span_is_digits(decimals) || decimals.at != span_end(field) + 1)
+	if (fields->separator != ',' || !span_like(field, "#") || decimals.length != 2 ||
+	    !span_like(decimals, "#") || decimals.at != span_end(field) + 1)
 		return field;
-	return span_between(field.at, span_end(fields->all[fields->next++]));
-}
-
-static bool is_place(struct span field)
-{
-	return perf_is_aggregate(field) ||
-	       (perf_is_cpu_or_thread(field) &&
-		(span_starts(field, "CPU") || name_kind(field) == NAME_OTHER));
+	fields->next++;
+	return span_between(field.at, span_end(decimals) + (*span_end(decimals) == '%'));
 }
 
 /* A decimal comma splits the time too, whose nine decimals no event's name follows. */
@@ -70,12 +63,12 @@ static void join_time(struct fields *fields)
 {
 	struct span seconds = peek(fields, 0), decimals = peek(fields, 1);
 
-	if (fields->separator == ',' && decimals.length == 9 && span_is_digits(seconds) &&
-	    span_is_digits(decimals))
+	if (fields->separator == ',' && decimals.length == 9 && span_like(seconds, "#") &&
+	    span_like(decimals, "#"))
 		fields->all[++fields->next] = span_between(seconds.at, span_end(decimals));
 }
 
-static void take_front(struct fields *fields, struct reading *reading, double *stamp)
+static void take_front(struct fields *fields, struct reading *reading)
 {
 	join_time(fields);
 
@@ -86,8 +79,11 @@ static void take_front(struct fields *fields, struct reading *reading, double *s
 	if (span_is(first, "summary")) {
 		fields->next++;
 	} else if (number_read(first, &number) && (number.decimal || number.doubt) &&
-		   (is_place(second) || read_value(second, &scratch))) {
-		*stamp = number_as_fraction(&number);
+		   (perf_is_aggregate(second) ||
+		    (perf_is_cpu_or_thread(second) &&
+		     (span_starts(second, "CPU") || name_kind(second) == NAME_OTHER)) ||
+		    read_value(second, &scratch))) {
+		reading->stamp = number_as_fraction(&number);
 		reading->in_interval = true;
 		fields->next++;
 	}
@@ -132,13 +128,6 @@ static bool take_event(struct fields *fields, struct reading *reading)
 		!memchr(reading->event.at, ' ', reading->event.length));
 }
 
-static void skip_variance(struct fields *fields)
-{
-	if (span_ends(peek(fields, 0), "%") ||
-	    (span_ends(peek(fields, 1), "%") && span_is_digits(span_trim(peek(fields, 1), "%"))))
-		take_decimal(fields);
-}
-
 /* Returns whether the run time and the percentage are there. Old versions print neither. */
 static bool take_times(struct fields *fields, struct reading *reading)
 {
@@ -149,27 +138,25 @@ static bool take_times(struct fields *fields, struct reading *reading)
 	fields->next++;
 	if (!number_read(take_decimal(fields), &running))
 		return false;
-	reading->running = MAX(number_as_fraction(&running), 0.001);
-	reading->enabled = nanoseconds.value / 1e7 / reading->running;
+	perf_keep_times(reading, nanoseconds.value, number_as_fraction(&running));
 
-	if (!reading->in_interval) {
-		struct span metric = take_decimal(fields);
+	struct span metric = take_decimal(fields);
 
-		perf_keep_percent(reading, metric, peek(fields, 0));
-	}
+	perf_keep_percent(reading, metric, peek(fields, 0));
 	return true;
 }
 
-static bool read_fields(struct span line, char separator, struct reading *reading, double *stamp)
+static bool read_fields(struct span line, char separator, struct reading *reading)
 {
 	struct fields fields;
 
 	*reading = (struct reading){ 0 };
 	split(&fields, line, separator);
-	take_front(&fields, reading, stamp);
+	take_front(&fields, reading);
 	if (!read_value(take_decimal(&fields), reading) || !take_event(&fields, reading))
 		return false;
-	skip_variance(&fields);
+	if (span_ends(peek(&fields, 0), "%") || span_like(peek(&fields, 1), "#%"))
+		take_decimal(&fields); /* the variance */
 
 	bool ends = fields.next >= fields.count;
 
@@ -178,8 +165,7 @@ static bool read_fields(struct span line, char separator, struct reading *readin
 }
 
 /* The separator is one of the first few characters that neither a number nor a place has. */
-static bool find_separator(struct perf_csv *perf, struct span line, struct reading *reading,
-			   double *stamp)
+static bool find_separator(struct perf_csv *perf, struct span line, struct reading *reading)
 {
 	char tried[8] = { perf->separator ? perf->separator : '"' };
 	size_t count = 1;
@@ -190,7 +176,7 @@ static bool find_separator(struct perf_csv *perf, struct span line, struct readi
 		if (is_digit(c) || is_letter(c) || strchr("\"<>.-_", c) || strchr(tried, c))
 			continue;
 		tried[count++] = c;
-		if (read_fields(line, c, reading, stamp)) {
+		if (read_fields(line, c, reading)) {
 			perf->separator = c;
 			return true;
 		}
@@ -208,44 +194,26 @@ static bool is_metric_line(const struct perf_csv *perf, struct span line)
 	return gap && !line_looks_like_count(span_between(line.at, gap));
 }
 
-/* Other tables have such columns too, but not the empty one that stands for perf's measure. */
-static bool is_perf_only(const struct reading *reading, char separator)
-{
-	const char *name = reading->event.at;
-
-	return reading->running <= 100 && !is_blank(separator) && name[-1] == separator &&
-	       name[-2] == separator;
-}
-
 static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
 	struct perf_csv *perf = state;
 	struct span text = span_of(line);
 	struct reading reading;
-	double stamp = 0;
 
-	if (span_starts(text, "# started on")) {
-		parts_next_run(parts);
-		parts->headed = true;
+	if (perf_read_start(parts, text))
 		return LINE_READ;
-	}
-	if (!(perf->separator && read_fields(text, perf->separator, &reading, &stamp)) &&
-	    !find_separator(perf, text, &reading, &stamp)) {
+	if (!(perf->separator && read_fields(text, perf->separator, &reading)) &&
+	    !find_separator(perf, text, &reading))
 		return is_metric_line(perf, text) ? LINE_READ : LINE_FOREIGN;
-	}
+	/* Other tables have such columns too, but not the empty one that stands for a measure. */
 	if (reading.vouched && !parts->signed_by_tool)
 		parts->signed_by_tool = name_kind(reading.event) != NAME_OTHER ||
-					is_perf_only(&reading, perf->separator);
-	if (span_starts(text, "summary") && parts->tally->stamps)
-		return LINE_READ;
-	if (reading.in_interval)
-		parts_interval(parts, stamp);
-	perf_add(&perf->previous, parts, &reading, line);
+					(reading.running <= 100 && !is_blank(perf->separator) &&
+					 reading.event.at[-1] == perf->separator &&
+					 reading.event.at[-2] == perf->separator);
+	if (!span_starts(text, "summary") || !parts->rows->stamps)
+		perf_add(&perf->previous, parts, &reading);
 	return LINE_READ;
 }
 
-const struct reader reader_perf_csv = {
-	.name = "perf-csv",
-	.state_size = sizeof(struct perf_csv),
-	.read = read_line,
-};
+const struct reader reader_perf_csv = { "perf-csv", sizeof(struct perf_csv), read_line, NULL };

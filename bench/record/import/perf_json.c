@@ -2,130 +2,90 @@
  * perf stat -j: one flat object for each count. No JSON parser would do: perf writes decimal commas
  * in some locales and drops braces around metrics, and jq spreads an object over many lines.
  */
-#include <stdio.h>
-
 #include "bench/record/import/perf.h"
 
-struct text {
-	char bytes[NAME_LIMIT + 1]; /* one more than a name may have, so that a cut is noticed */
-	size_t length;
-};
+/* clang-format off */
+enum key { VALUE, EVENT, UNIT, RUNNING, RUNTIME, STAMP, CPU, METRIC, METRIC_UNIT, PLACE, KEYS };
+/* clang-format on */
 
-/* The object so far. */
-struct object {
-	struct reading reading;
-	struct text event, place, measure, metric, metric_unit;
-	double stamp, nanoseconds;
-	bool has_value, broken;
+static const char *const keys[KEYS] = {
+	"counter-value", "event",
+	"unit",		 "pcnt-running",
+	"event-runtime", "interval",
+	"cpu",		 "metric-value",
+	"metric-unit",	 "socket|core|die|node|cache|cluster|thread|cgroup"
 };
 
 struct perf_json {
 	struct perf_previous previous;
-	struct object object;
+	char values[KEYS]
+		   [NAME_LIMIT + 2]; /* of the object so far; a name that was cut is too long */
+	unsigned given;		     /* a bit for each key */
 };
 
-/* Takes a string, whose opening quote is the first character, off the front of *rest. */
-static struct span take_string(struct span *rest)
+/* Takes a string, or a bare value, which ends at a comma unless that is a decimal one. */
+static struct span take_value(struct span *rest)
 {
-	const char *first = rest->at + 1, *at = first, *end = span_end(*rest);
+	bool quoted = span_first(*rest) == '"';
+	const char *first = rest->at + quoted, *at = first, *end = span_end(*rest);
 
-	while (at < end && *at != '"')
+	while (at < end && *at != '"' &&
+	       (quoted || (*at != '}' && (*at != ',' || is_digit(at[1])))))
 		at += *at == '\\' && at + 1 < end ? 2 : 1;
-	*rest = span_between(at + (at < end), end);
-	return span_between(first, at);
+	*rest = span_between(at + (quoted && at < end), end);
+	return span_trim(span_between(first, at), " \t");
 }
 
 /* An escaped control character stays harmless text; only "\/" occurs in real names. */
-static void keep(struct text *text, const char *prefix, struct span value)
+static void keep(struct perf_json *perf, struct span name, struct span value)
 {
-	text->length = stpcpy(text->bytes, prefix) - text->bytes;
-	for (size_t i = 0; i < value.length && text->length < sizeof(text->bytes); i++)
-		if (value.at[i] != '\\' || i + 1 == value.length || value.at[i + 1] != '/')
-			text->bytes[text->length++] = value.at[i];
+	enum key key = VALUE;
+
+	while (key < KEYS &&
+	       !(key == PLACE ? span_like(name, keys[key]) : span_is(name, keys[key])))
+		key++;
+	if (key == KEYS || (key == PLACE && perf->given & BIT(key)))
+		return;
+
+	char *text = perf->values[key], *out = stpcpy(text, key == CPU ? "CPU" : "");
+
+	for (size_t i = 0; i < value.length && out <= text + NAME_LIMIT; i++)
+		if (value.at[i] != '\\' || value.at[i + 1] != '/')
+			*out++ = value.at[i];
+	*out = '\0';
+	perf->given |= BIT(key);
 }
 
-static struct span kept(const struct text *text)
+static struct span text_of(const struct perf_json *perf, enum key key)
 {
-	return (struct span){ text->bytes, text->length };
-}
-
-static double fraction(struct span value)
-{
-	struct number number;
-
-	return number_take(&value, &number) ? number_as_fraction(&number) : 0;
-}
-
-static void take_pair(struct object *object, struct span key, struct span value)
-{
-	static const char *const places[] = {
-		"socket", "core", "die", "node", "cache", "cluster", "thread", "cgroup",
-	};
-
-	if (span_is(key, "counter-value")) {
-		object->has_value = true;
-		object->broken = !perf_take_value(&value, &object->reading) || value.length;
-	} else if (span_is(key, "event")) {
-		keep(&object->event, "", value);
-	} else if (span_is(key, "unit")) {
-		keep(&object->measure, "", value);
-	} else if (span_is(key, "pcnt-running")) {
-		object->reading.running = MAX(fraction(value), 0.001);
-	} else if (span_is(key, "event-runtime")) {
-		object->nanoseconds = fraction(value);
-	} else if (span_is(key, "interval")) {
-		object->stamp = fraction(value);
-		object->reading.in_interval = true;
-	} else if (!object->reading.in_interval && span_starts(key, "metric-")) {
-		if (span_is(key, "metric-value") || span_is(key, "metric-unit"))
-			keep(span_ends(key, "unit") ? &object->metric_unit : &object->metric, "",
-			     value);
-	} else if (span_is(key, "cpu")) {
-		keep(&object->place, "CPU", value);
-	}
-	for (size_t i = 0; i < ARRAY_SIZE(places) && !object->place.length; i++)
-		if (span_is(key, places[i]))
-			keep(&object->place, "", value);
+	return span_of(perf->given & BIT(key) ? perf->values[key] : "");
 }
 
 /* Returns false if the object was meant as a count, and is none. */
-static bool end_object(struct perf_json *perf, struct parts *parts, const char *line)
+static bool end_object(struct perf_json *perf, struct parts *parts, bool cut_short)
 {
-	struct object *object = &perf->object;
-	struct reading *reading = &object->reading;
-	bool sound = !object->has_value || (!object->broken && object->event.length);
+	struct span value = text_of(perf, VALUE);
+	struct reading reading = {
+		.event = text_of(perf, EVENT),
+		.place = text_of(perf, perf->given & BIT(CPU) ? CPU : PLACE),
+		.measure = text_of(perf, UNIT),
+		.in_interval = perf->given & BIT(STAMP),
+	};
+	bool meant = perf->given & BIT(VALUE);
+	bool sound = meant && !cut_short && reading.event.length &&
+		     perf_take_value(&value, &reading) && !value.length;
 
-	if (object->has_value && sound) {
-		reading->event = kept(&object->event);
-		reading->place = kept(&object->place);
-		reading->measure = kept(&object->measure);
-		if (object->metric.length)
-			perf_keep_percent(reading, kept(&object->metric),
-					  kept(&object->metric_unit));
-		reading->enabled =
-			reading->running ? object->nanoseconds / 1e7 / reading->running : 0;
-		reading->vouched = parts->signed_by_tool = true;
-		if (reading->in_interval)
-			parts_interval(parts, object->stamp);
-		perf_add(&perf->previous, parts, reading, line);
+	if (sound) {
+		if (perf->given & BIT(RUNNING))
+			perf_keep_times(&reading, number_leading(text_of(perf, RUNTIME)),
+					number_leading(text_of(perf, RUNNING)));
+		perf_keep_percent(&reading, text_of(perf, METRIC), text_of(perf, METRIC_UNIT));
+		reading.vouched = parts->signed_by_tool = true;
+		reading.stamp = number_leading(text_of(perf, STAMP));
+		perf_add(&perf->previous, parts, &reading);
 	}
-	*reading = (struct reading){ 0 };
-	object->event.length = object->place.length = object->measure.length = 0;
-	object->metric.length = object->metric_unit.length = 0;
-	object->has_value = false;
-	object->nanoseconds = 0;
-	return sound;
-}
-
-/* A bare value ends at a comma, unless that is a decimal one. */
-static struct span take_bare(struct span *rest)
-{
-	const char *first = rest->at, *at = first, *end = span_end(*rest);
-
-	while (at < end && *at != '}' && *at != '"' && (*at != ',' || is_digit(at[1])))
-		at++;
-	*rest = span_between(at, end);
-	return span_trim(span_between(first, at), " \t");
+	perf->given = 0;
+	return sound || !meant;
 }
 
 static enum line_kind read_line(void *state, struct parts *parts, const char *line)
@@ -134,42 +94,29 @@ static enum line_kind read_line(void *state, struct parts *parts, const char *li
 	struct span rest = span_of(line);
 	bool sound = true, paired = false;
 
-	if (span_starts(rest, "# started on")) {
-		parts_next_run(parts);
-		parts->headed = true;
-	}
-	if (!strchr("[{}\"", *line))
+	if (perf_read_start(parts, rest) || !strchr("[{}\"", *line))
 		return LINE_FOREIGN;
 	while (rest.length) {
 		if (*rest.at != '"') {
-			if (*rest.at == '{' || *rest.at == '}')
-				sound &= end_object(perf, parts, line);
-			rest.at++, rest.length--;
+			if (perf->given && (*rest.at == '{' || *rest.at == '}'))
+				sound &= end_object(perf, parts, false);
+			rest = span_skip(rest, 1);
 			continue;
 		}
 
-		struct span key = take_string(&rest);
+		struct span key = take_value(&rest);
 
 		rest = span_trim(rest, " \t");
-		if (span_first(rest) != ':')
-			continue;
-		rest = span_trim(rest, ": \t");
-		take_pair(&perf->object, key,
-			  span_first(rest) == '"' ? take_string(&rest) : take_bare(&rest));
-		paired = true;
+		if (span_first(rest) == ':') {
+			rest = span_trim(rest, ": \t");
+			keep(perf, key, take_value(&rest));
+			paired = true;
+		}
 	}
 	/* An object that lacks its brace is still a count, if it got as far as its percentage. */
-	if (*line == '{' && perf->object.has_value) {
-		perf->object.broken |= !perf->object.reading.running;
-		sound &= end_object(perf, parts, line);
-	}
-	if (!sound)
-		return LINE_BROKEN;
-	return paired ? LINE_READ : LINE_FOREIGN;
+	if (*line == '{' && perf->given & BIT(VALUE))
+		sound &= end_object(perf, parts, !(perf->given & BIT(RUNNING)));
+	return !sound ? LINE_BROKEN : paired ? LINE_READ : LINE_FOREIGN;
 }
 
-const struct reader reader_perf_json = {
-	.name = "perf-json",
-	.state_size = sizeof(struct perf_json),
-	.read = read_line,
-};
+const struct reader reader_perf_json = { "perf-json", sizeof(struct perf_json), read_line, NULL };

@@ -1,26 +1,20 @@
-/* The summaries of perf c2c report and perf mem report: how many sampled loads each source served.
- */
+/* perf c2c report and perf mem report: how many sampled loads each source served. */
 #include "bench/record/import/reader.h"
 
-static void add_samples(struct parts *parts, struct reading reading, const char *name,
-			const char *line)
+static void add_samples(struct parts *parts, struct reading reading, struct span name)
 {
-	reading.event = span_of(name);
+	reading.event = name;
 	reading.measure = span_of(MEASURE_SAMPLES);
 	reading.whole = reading.vouched = parts->signed_by_tool = true;
-	parts_add(parts, &reading, line);
+	parts_add(parts, &reading);
 }
 
 static enum line_kind read_c2c(void *state, struct parts *parts, const char *line)
 {
-	static const char *const labels[] = {
-		"Load Operations",  "Loads - uncacheable", "Loads - IO",
-		"Loads - Miss",	    "Loads - no mapping",  "Load Fill Buffer Hit",
-		"Load L1D hit",	    "Load L2D hit",	   "Load LLC hit",
-		"Load Local HITM",  "Load Remote HITM",	   "Load Remote HIT",
-		"Load Local DRAM",  "Load Remote DRAM",	   "Load LLC Misses",
-		"Store Operations",
-	};
+	static const char labels[] =
+		"Load Operations|Loads - uncacheable|Loads - IO|Loads - Miss|Loads - no mapping|"
+		"Load Fill Buffer Hit|Load L#D hit|Load LLC hit|Load Local HITM|Load Remote HITM|"
+		"Load Remote HIT|Load Local DRAM|Load Remote DRAM|Load LLC Misses|Store Operations";
 	const char *colon = strchr(line, ':');
 	struct reading reading = { 0 };
 
@@ -33,23 +27,16 @@ static enum line_kind read_c2c(void *state, struct parts *parts, const char *lin
 	struct span label = span_trim(span_between(line, colon), DIGITS "* \t");
 	struct span rest = span_trim(span_of(colon), ":* \t");
 
-	for (size_t i = 0; i < ARRAY_SIZE(labels); i++) {
-		if (!span_is(label, labels[i]))
-			continue;
+	if (span_like(label, labels)) {
 		if (!number_take(&rest, &reading.number) || (rest.length && !is_blank(*rest.at)))
 			return LINE_BROKEN;
-		add_samples(parts, reading, labels[i], line);
-		break;
+		add_samples(parts, reading, label);
 	}
 	/* Its other lines are shares of these, or concern the shared cache lines only. */
 	return parts->row_count ? LINE_READ : LINE_FOREIGN;
 }
 
-const struct reader reader_perf_c2c = {
-	.name = "perf-c2c",
-	.state_size = 1,
-	.read = read_c2c,
-};
+const struct reader reader_perf_c2c = { "perf-c2c", 1, read_c2c, NULL };
 
 struct perf_mem {
 	size_t leading;	      /* columns before "Memory access"; 0 outside a table */
@@ -104,7 +91,7 @@ static struct span take_level(struct span *rest)
 
 	if (span_is(word, "N/A") && !span_starts(*rest, "or "))
 		return level;
-	while (rest->length && *rest->at != '[' && !span_is(word, "hit") && !span_is(word, "miss"))
+	while (rest->length && *rest->at != '[' && !span_like(word, "hit|miss"))
 		word = span_word(rest);
 	return span_between(level.at, span_end(word));
 }
@@ -122,8 +109,7 @@ static void read_event(struct perf_mem *mem, struct span rest)
 		mem->total.number.value = 0;
 }
 
-static void read_heading(struct perf_mem *mem, struct parts *parts, struct span rest,
-			 const char *line)
+static void read_heading(struct perf_mem *mem, struct parts *parts, struct span rest)
 {
 	bool has_samples = false, numeric = true;
 
@@ -135,8 +121,7 @@ static void read_heading(struct perf_mem *mem, struct parts *parts, struct span 
 			mem->sample_column = mem->leading, has_samples = true;
 		mem->leading += !span_is(title, "Local"); /* of "Local Weight" */
 		/* After a symbol or a command, nothing shows where the level starts. */
-		numeric &= span_is(title, "Overhead") || span_is(title, "Samples") ||
-			   span_is(title, "Local") || span_is(title, "Weight");
+		numeric &= span_like(title, "Overhead|Samples|Local|Weight");
 	}
 	if (!has_samples || !numeric) {
 		mem->leading = 0;
@@ -149,7 +134,7 @@ static void read_heading(struct perf_mem *mem, struct parts *parts, struct span 
 	}
 	mem->seen[mem->of_stores] = true;
 	if (mem->announced && mem->total.number.value > 0)
-		add_samples(parts, mem->total, "Load Operations", line);
+		add_samples(parts, mem->total, span_of("Load Operations"));
 	mem->announced = false;
 }
 
@@ -166,7 +151,7 @@ static enum line_kind read_mem(void *state, struct parts *parts, const char *lin
 		return LINE_READ;
 	}
 	if (strstr(line, "Memory access") && strstr(line, "Samples")) {
-		read_heading(mem, parts, rest, line);
+		read_heading(mem, parts, rest);
 		return LINE_READ;
 	}
 	if (!mem->leading || !is_digit(*line))
@@ -185,12 +170,8 @@ static enum line_kind read_mem(void *state, struct parts *parts, const char *lin
 		return LINE_BROKEN;
 	if (mem->of_all_ops && span_is(level, "N/A"))
 		source = "Other Operations";
-	add_samples(parts, reading, mem->of_stores ? "Store Operations" : source, line);
+	add_samples(parts, reading, span_of(mem->of_stores ? "Store Operations" : source));
 	return LINE_READ;
 }
 
-const struct reader reader_perf_mem = {
-	.name = "perf-mem",
-	.state_size = sizeof(struct perf_mem),
-	.read = read_mem,
-};
+const struct reader reader_perf_mem = { "perf-mem", sizeof(struct perf_mem), read_mem, NULL };

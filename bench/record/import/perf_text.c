@@ -1,7 +1,5 @@
 /* perf stat's text: [time] [place [CPUs]] value [measure] event [cgroup] [# metric] [(running)] */
-#include <stdio.h>
 
-#include "bench/record/import/names.h"
 #include "bench/record/import/perf.h"
 
 #define THREAD_NAME_WORDS 4
@@ -20,9 +18,9 @@ static void learn_margin(struct perf_text *perf, const char *line)
 	struct span margin = span_trim(span_between(line, heading ? heading : line), " \t");
 
 	/* A bare number could not be told from the first digits of a count. */
-	if (margin.length >= MARGIN_SIZE || span_is_digits(margin))
+	if (margin.length >= MARGIN_SIZE || span_like(margin, "#"))
 		margin.length = 0;
-	snprintf(perf->margin, MARGIN_SIZE, "%.*s", (int)margin.length, margin.at);
+	SPAN_COPY(perf->margin, margin);
 }
 
 /* What follows the margin, in which any number stands for any other; NULL if it is not there. */
@@ -61,7 +59,7 @@ static void take_place(struct span *rest, struct span *place)
 	if (perf_is_aggregate(word)) {
 		*place = word;
 		*rest = after;
-		if (span_is_digits(span_word(&after)) &&
+		if (span_like(span_word(&after), "#") &&
 		    (starts_value(after) || span_first(after) == '#'))
 			*rest = after;
 		return;
@@ -94,37 +92,23 @@ static bool take_time(struct span *rest, double *stamp)
 	return true;
 }
 
-/* The percentage that ends at `sign`, if it stands alone in its brackets; else 0. */
-static double running_before(const char *first, const char *sign)
-{
-	const char *at = sign;
-	struct number number;
-
-	while (at > first && at[-1] != '(' && at[-1] != '[' && at[-1] != '%')
-		at--;
-
-	struct span inside = span_trim(span_between(at, sign), " ");
-
-	if (span_starts(inside, "scaled from "))
-		inside = span_between(inside.at + strlen("scaled from "), span_end(inside));
-	if (at == first || at[-1] == '%' || !is_digit(span_first(inside)) ||
-	    !number_read(inside, &number))
-		return 0;
-	/* perf prints two decimals, so "(150%)" is somebody's remark and no fault. */
-	if (number_as_fraction(&number) > 100 && is_digit(sign[-3]))
-		return 0;
-	return MAX(number_as_fraction(&number), 0.001);
-}
-
 /* "(49.98%)", or in older versions "[49.98%]" and "(scaled from 49.98%)". 0 if there is none. */
 static double find_running(struct span tail)
 {
-	double running = 0;
+	for (const char *at = tail.at; (at = strpbrk(at, "([")) && at < span_end(tail);) {
+		struct span rest = span_trim(span_between(++at, span_end(tail)), " ");
+		struct number number;
 
-	for (size_t i = 1; i < tail.length && !running; i++)
-		if (tail.at[i - 1] == '%' && (tail.at[i] == ')' || tail.at[i] == ']'))
-			running = running_before(tail.at, tail.at + i - 1);
-	return running;
+		rest = span_skip(rest,
+				 span_starts(rest, "scaled from ") ? strlen("scaled from ") : 0);
+		if (!is_digit(span_first(rest)) || !number_take(&rest, &number) ||
+		    !span_like(span_trim(rest, " "), "%)*|%]*"))
+			continue;
+		/* perf prints two decimals, so "(150%)" is somebody's remark and no fault. */
+		if (number_as_fraction(&number) <= 100 || number.decimal)
+			return MAX(number_as_fraction(&number), 0.001);
+	}
+	return 0;
 }
 
 static void find_percent(struct span tail, struct reading *reading)
@@ -142,17 +126,6 @@ static bool starts_remarks(struct span text)
 {
 	return !text.length || strchr("#([<", *text.at) || (*text.at & 0x80) ||
 	       span_starts(text, "//");
-}
-
-static enum line_kind read_seconds(struct perf_text *perf, struct parts *parts,
-				   const struct number *number, struct span rest)
-{
-	if (span_has(rest, "elapsed")) {
-		tally_elapsed(parts->tally, number_as_fraction(number));
-		parts_next_run(parts);
-		perf->in_block = false;
-	}
-	return LINE_READ;
 }
 
 /* Takes the measure, the event and its cgroup. Returns false if more than remarks follow. */
@@ -175,10 +148,7 @@ static bool take_event(struct span *rest, struct reading *reading)
 	}
 	if (!starts_remarks(*rest) && starts_remarks(after) &&
 	    (reading->vouched || span_first(word) == '/')) {
-		/*
-		 * A cgroup. Its counts are set apart like a CPU's, which says more where both
-		 * are.
-		 */
+		/* A cgroup sets counts apart like a CPU, which says more where both are. */
 		reading->place = reading->place.length ? reading->place : word;
 		*rest = after;
 	}
@@ -192,7 +162,7 @@ static bool is_verbose_line(struct span rest)
 
 	if (!span_ends(span_word(&rest), ":"))
 		return false;
-	while (span_is_digits(span_trim(span_word(&rest), ":-")))
+	while (span_like(span_trim(span_word(&rest), ":-"), "#"))
 		numbers++;
 	return numbers >= 3 && !rest.length;
 }
@@ -203,9 +173,7 @@ static enum line_kind read_other(struct perf_text *perf, struct parts *parts, st
 	if (span_has(rest, "counter stats for")) {
 		parts_next_run(parts);
 		parts->signed_by_tool = parts->headed = perf->in_block = true;
-		parts->tally->scope = span_has(rest, "'system wide") || span_has(rest, "'CPU(s)")
-					      ? "cpu"
-					      : "task";
+		parts->rows->scope = span_like(rest, "*'system wide*|*'CPU(s)*") ? "cpu" : "task";
 		learn_margin(perf, line);
 		return LINE_READ;
 	}
@@ -230,9 +198,8 @@ static enum line_kind read_line(void *state, struct parts *parts, const char *li
 	const char *start = skip_margin(perf, line);
 	struct span rest = span_trim(span_of(start), "\"`");
 	struct reading reading = { 0 };
-	double stamp = 0;
 
-	reading.in_interval = take_time(&rest, &stamp);
+	reading.in_interval = take_time(&rest, &reading.stamp);
 	reading.vouched = perf->in_block;
 	take_place(&rest, &reading.place);
 
@@ -241,9 +208,14 @@ static enum line_kind read_line(void *state, struct parts *parts, const char *li
 	if (!perf_take_value(&rest, &reading) || !is_blank(span_first(rest)))
 		return read_other(perf, parts, front, line);
 	rest = span_trim(rest, " \t");
-	if (span_starts(rest, "seconds ") || span_starts(rest, "+-") || span_starts(rest, "(+") ||
-	    span_starts(rest, "(-"))
-		return read_seconds(perf, parts, &reading.number, rest);
+	if (span_like(rest, "seconds *|+-*|(+*|(-*")) {
+		if (span_has(rest, "elapsed")) {
+			parts_elapsed(parts, number_as_fraction(&reading.number));
+			parts_next_run(parts);
+			perf->in_block = false;
+		}
+		return LINE_READ;
+	}
 	/* perf's times have nine decimals, as a program's own output hardly will. */
 	reading.vouched |=
 		reading.in_interval && strspn(start + strspn(start, DIGITS), "." DIGITS) == 10;
@@ -254,17 +226,10 @@ static enum line_kind read_line(void *state, struct parts *parts, const char *li
 	reading.running = find_running(rest);
 	if (!reading.in_interval)
 		find_percent(rest, &reading);
-	if (reading.in_interval) {
-		parts->signed_by_tool |= reading.vouched;
-		parts_interval(parts, stamp);
-	}
+	parts->signed_by_tool |= reading.in_interval && reading.vouched;
 	perf->lacks_running = !reading.running;
-	perf_add(&perf->previous, parts, &reading, line);
+	perf_add(&perf->previous, parts, &reading);
 	return LINE_READ;
 }
 
-const struct reader reader_perf_text = {
-	.name = "perf",
-	.state_size = sizeof(struct perf_text),
-	.read = read_line,
-};
+const struct reader reader_perf_text = { "perf", sizeof(struct perf_text), read_line, NULL };

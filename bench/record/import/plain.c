@@ -2,18 +2,16 @@
  * What people type: "NAME value", "NAME = value", "NAME: value", two columns of CSV, or a line of
  * names above a line of values for each run. A line counts only if all of it is understood.
  */
-#include <stdio.h>
 
-#include "bench/record/import/meaning.h"
 #include "bench/record/import/perf.h"
 #include "msr/base/text.h"
 
-#define SEPARATORS   " \t:=,;|\"`*~>"
-#define MOST_PAIRS   32
-#define HEADING_SIZE 4096
+#define SEPARATORS	" \t:=,;|\"`*~>"
+#define MOST_PAIRS	32
+#define LONGEST_HEADING 4096
 
 struct plain {
-	char heading[HEADING_SIZE]; /* of the table that is being read, or empty */
+	char heading[LONGEST_HEADING]; /* of the table that is being read, or empty */
 };
 
 struct name {
@@ -24,18 +22,9 @@ struct name {
 /* Where the number after such a word goes, as in "Socket 1 channel 3"; NULL for other words. */
 static char *field_for(struct name *name, struct span word)
 {
-	static const char *const places[] = {
-		"socket", "package", "node", "cpu", "core", "thread"
-	};
-	static const char *const boxes[] = { "channel", "chan", "ch", "unit", "box" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(places); i++)
-		if (span_is(word, places[i]))
-			return name->place;
-	for (size_t i = 0; i < ARRAY_SIZE(boxes); i++)
-		if (span_is(word, boxes[i]))
-			return name->box;
-	return NULL;
+	if (span_like(word, "socket|package|node|cpu|core|thread"))
+		return name->place;
+	return span_like(word, "channel|chan|ch|unit|box") ? name->box : NULL;
 }
 
 static void append(char *field, struct span text)
@@ -84,49 +73,29 @@ static const char *take_name(const char *at, struct name *name)
 			append(field ? field : name->place, word);
 		} else if (number_unit_bytes(span_trim(word, "[]()"))) {
 			name->measure = span_trim(word, "[]()");
-		} else if (!span_is(word, "global") && !span_is(word, "total") &&
-			   !span_is(word, "-")) {
+		} else if (!span_like(word, "global|total|-")) {
 			append(name->event, word);
 		}
 	}
 	return *at ? at : NULL;
 }
 
-/* "600k" and "1.5 M". */
-static void take_multiplier(struct span *rest, struct reading *reading)
-{
-	static const struct {
-		const char *suffix;
-		double factor;
-	} multipliers[] = {
-		{ "k", 1e3 }, { "M", 1e6 }, { "G", 1e9 }, { "million", 1e6 }, { "billion", 1e9 },
-	};
-	struct span after = *rest, word = span_word(&after);
-
-	for (size_t i = 0; i < ARRAY_SIZE(multipliers); i++) {
-		if (!span_is(word, multipliers[i].suffix) || reading->number.doubt)
-			continue;
-		reading->number =
-			(struct number){ reading->number.value * multipliers[i].factor, 0, 0 };
-		*rest = after;
-	}
-}
-
-/* Takes a multiplier and a measure. Returns what follows them, which is empty for a remark. */
+/* Takes a multiplier, as in "600k", and a measure. Returns what follows, unless it is a remark. */
 static struct span take_tail(struct span rest, struct reading *reading)
 {
-	rest = span_trim(rest, SEPARATORS ".");
-	take_multiplier(&rest, reading);
+	struct span after = rest = span_trim(rest, SEPARATORS "."), word = span_word(&after);
+	double factor = span_is(word, "k") ? 1e3 : span_like(word, "M|million") ? 1e6 : 1e9;
 
-	struct span after = rest, word = span_word(&after);
-
+	if (span_like(word, "k|M|million|G|billion") && !reading->number.doubt) {
+		reading->number = (struct number){ .value = reading->number.value * factor };
+		rest = after;
+		word = span_word(&after);
+	}
 	if (number_unit_bytes(word) || span_is(word, "msec"))
 		reading->measure = word;
-	if (reading->measure.length || span_is(word, "lines") || span_is(word, "events"))
+	if (reading->measure.length || span_like(word, "lines|events"))
 		rest = after;
-	if (span_first(rest) == '#' || span_first(rest) == '(' || span_starts(rest, "//"))
-		rest.length = 0;
-	return rest;
+	return span_first(rest) == '#' || span_like(rest, "(*|//*") ? span_of("") : rest;
 }
 
 /* Prose and metrics start with the same words as events, so several words must have a meaning. */
@@ -211,7 +180,7 @@ static bool is_heading(const char *line)
 			return false;
 		events += is_event_title(cell);
 	}
-	return events > 1 && strlen(line) < HEADING_SIZE;
+	return events > 1 && strlen(line) < LONGEST_HEADING;
 }
 
 /* Returns whether the line has a number below each event. Adds them unless `parts` is NULL. */
@@ -229,7 +198,7 @@ static bool read_row(const char *heading, struct parts *parts, const char *line)
 		if (!number_read(cell, &reading.number))
 			return false;
 		if (parts)
-			parts_add(parts, &reading, line);
+			parts_add(parts, &reading);
 	}
 	return !rest.length;
 }
@@ -242,7 +211,7 @@ static enum line_kind read_table(struct plain *plain, struct parts *parts, const
 		return LINE_READ;
 	}
 	if (is_heading(line)) {
-		snprintf(plain->heading, HEADING_SIZE, "%s", line);
+		SPAN_COPY(plain->heading, span_of(line));
 		return LINE_READ;
 	}
 	if (*plain->heading && is_digit(line[strspn(line, "|\" ")]))
@@ -254,32 +223,24 @@ static enum line_kind read_table(struct plain *plain, struct parts *parts, const
 
 static enum line_kind read_line(void *state, struct parts *parts, const char *line)
 {
-	const char *after_number = line + strspn(line, DIGITS); /* of an item in a list */
-	bool listed = after_number > line && *after_number && strchr(".)", *after_number) &&
-		      is_blank(after_number[1]);
-	struct span whole = span_of(listed ? after_number + 1 : line), rest = whole;
+	struct span whole = span_of(line), rest = whole;
 	struct reading reading;
 	struct name name;
 	enum line_kind kind = read_table(state, parts, line);
 
-	if (kind != LINE_FOREIGN || *line == '#' || !take_pair(&rest, &name, &reading))
+	if (kind != LINE_FOREIGN || *line == '#')
 		return kind;
-	if (!rest.length) {
-		parts_add(parts, &reading, line);
-		return LINE_READ;
-	}
+	if (span_like(span_word(&rest), "#.|#)")) /* an item in a list */
+		whole = rest;
 	rest = whole;
-	for (size_t pairs = 0; rest.length; pairs++)
+	/* Of several pairs in a line, each must name an event. */
+	for (size_t pairs = 0; !pairs || rest.length; pairs++)
 		if (pairs == MOST_PAIRS || !take_pair(&rest, &name, &reading) ||
-		    name_kind(reading.event) == NAME_OTHER)
+		    ((pairs || rest.length) && name_kind(reading.event) == NAME_OTHER))
 			return LINE_FOREIGN;
 	while (whole.length && take_pair(&whole, &name, &reading))
-		parts_add(parts, &reading, line);
+		parts_add(parts, &reading);
 	return LINE_READ;
 }
 
-const struct reader reader_plain = {
-	.name = "plain",
-	.state_size = sizeof(struct plain),
-	.read = read_line,
-};
+const struct reader reader_plain = { "plain", sizeof(struct plain), read_line, NULL };

@@ -3,6 +3,8 @@
 
 #include "bench/record/import/parts.h"
 
+#define HEADING_SIZE (128 * KIB) /* of a table with a column for each CPU or event */
+
 enum line_kind {
 	LINE_FOREIGN, /* none of this format's: the program's own output, perhaps */
 	LINE_READ,    /* a count, or some other part of the format */

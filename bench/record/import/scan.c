@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "bench/record/import/clues.h"
 #include "bench/record/import/lines.h"
-#include "bench/record/import/lookalikes.h"
 #include "msr/base/memory.h"
 #include "msr/base/text.h"
 
@@ -12,8 +12,6 @@
 
 /* So much of an input is held back, to see whether it is a diff. */
 #define LOOKAHEAD MIB
-
-#define BANNER_LINES 200
 
 /* Of two that make as much of an input, the earlier is taken. */
 static const struct reader *const readers[] = {
@@ -70,56 +68,28 @@ static bool is_signed(const struct parts *parts)
 	return parts->signed_by_tool && parts->row_count > 0;
 }
 
-static bool beats(const struct parts *one, const struct parts *other)
-{
-	if (is_signed(one) != is_signed(other))
-		return is_signed(one);
-	return one->known_readings > other->known_readings;
-}
-
 static struct attempt *best(const struct attempts *attempts)
 {
 	struct attempt *leader = attempts->first;
 
 	for (struct attempt *each = leader + 1; each < attempts->end; each++)
-		if (beats(&each->parts, &leader->parts))
+		if (is_signed(&each->parts) != is_signed(&leader->parts)
+			    ? is_signed(&each->parts)
+			    : each->parts.known_readings > leader->parts.known_readings)
 			leader = each;
 	return leader;
 }
 
-/* Every record has this pair, however it has been laid out since. */
-static bool is_record_line(const char *line)
+static void read_clues(struct attempts *attempts, const char *line, size_t number)
 {
-	const char *key = strchr("{[\"", *line) ? strstr(line, "\"origin\"") : NULL;
-	struct span value = span_trim(span_of(key ? key + strlen("\"origin\"") : ""), ": \"");
-
-	return key && (span_starts(value, "measured") || span_starts(value, "simulated") ||
-		       span_starts(value, "imported"));
-}
-
-/* Every report says at its top where its counts are from. */
-static bool is_banner(const char *line)
-{
-	return strstr(line, "SIMULATED: these figures") || strstr(line, "IMPORTED: these ") ||
-	       strstr(line, "MEASURED on the machine");
-}
-
-/* A heading that comes after counts may be another machine's. */
-static void read_cpu(struct attempts *attempts, const char *line)
-{
+	attempts->is_record |= line_is_own_output(line, number);
+	/* A heading that comes after counts may be another machine's. */
 	if (*attempts->cpu->text && best(attempts)->parts.row_count &&
-	    (span_starts(span_of(line), "CPU name:") ||
-	     span_starts(span_of(line), "Model name:"))) {
+	    span_like(span_of(line), "CPU name:*|Model name:*")) {
 		*attempts->cpu = (struct cpu_name){ 0 };
 		attempts->several_cpus = true;
 	}
 	cpu_name_read(attempts->cpu, line);
-}
-
-static void read_clues(struct attempts *attempts, const char *line, size_t number)
-{
-	attempts->is_record |= is_record_line(line) || (number <= BANNER_LINES && is_banner(line));
-	read_cpu(attempts, line);
 	if (!attempts->first->parts.known_readings)
 		attempts->lookalike = lookalike_of(line, attempts->lookalike);
 }
@@ -137,13 +107,14 @@ static bool offer_line(struct attempts *attempts, const char *line, size_t numbe
 		size_t readings = each->parts.readings;
 
 		each->parts.line = number;
+		each->parts.text = line;
 
 		enum line_kind kind = each->reader->read(each->state, &each->parts, line);
 
 		if (kind == LINE_FOREIGN && count_like < 0)
 			count_like = line_looks_like_count(span_of(line));
 		if (kind == LINE_BROKEN || (kind == LINE_FOREIGN && count_like))
-			parts_unread(&each->parts, line);
+			parts_unread(&each->parts);
 		counted = each->parts.readings > readings;
 		decided |= each->parts.known_readings >= DECISIVE_COUNTS;
 	}
@@ -196,8 +167,7 @@ static int read_opening(struct opening *opening, struct lines *lines, struct err
 	return fclose(memory) == 0 || status < 0 ? status : error_no_memory(err);
 }
 
-/* Offers the lines of these sides, or all as they stand for 0. Returns the sides that had counts.
- */
+/* Offers the lines of these sides, or for 0 all as they stand. Returns the sides with counts. */
 static unsigned offer_opening(struct attempts *attempts, const struct opening *opening,
 			      unsigned sides)
 {
@@ -240,20 +210,20 @@ static void offer_diff(struct attempts *attempts, const struct opening *opening)
 static int read_lines(struct attempts *attempts, FILE *file, const char *label, struct error *err)
 {
 	struct opening opening = { 0 };
-	struct lines *lines;
+	struct lines lines;
 	const char *line;
 	int status = lines_open(&lines, file, label, err);
 
 	if (status == 0)
-		status = read_opening(&opening, lines, err);
+		status = read_opening(&opening, &lines, err);
 	if (status == 0 && opening.has_additions)
 		offer_diff(attempts, &opening);
 	else if (status >= 0)
 		offer_opening(attempts, &opening, 0);
-	while (status > 0 && (status = lines_next(lines, &line, err)) > 0)
-		status = offer_line(attempts, line, lines_number(lines));
+	while (status > 0 && (status = lines_next(&lines, &line, err)) > 0)
+		status = offer_line(attempts, line, lines.number);
 	free(opening.text);
-	lines_close(lines);
+	lines_close(&lines);
 	return status;
 }
 

@@ -6,12 +6,15 @@
 #include <string.h>
 #include <strings.h>
 
+#include "msr/base/util.h"
+
 struct span {
 	const char *at;
 	size_t length;
 };
 
-#define DIGITS "0123456789"
+#define DIGITS	 "0123456789"
+#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 static inline bool is_digit(char c)
 {
@@ -43,13 +46,24 @@ static inline const char *span_end(struct span span)
 	return span.at + span.length;
 }
 
+/* What follows its first `count` characters. */
+static inline struct span span_skip(struct span span, size_t count)
+{
+	return span_between(span.at + MIN(count, span.length), span_end(span));
+}
+
 /* Its first character, or 0. */
 static inline char span_first(struct span span)
 {
 	return span.length ? *span.at : '\0';
 }
 
-/* Comparisons ignore letter case. These two are inline, since every line meets dozens of them. */
+static inline bool span_equal(struct span one, struct span other)
+{
+	return one.length == other.length && memcmp(one.at, other.at, one.length) == 0;
+}
+
+/* These comparisons ignore letter case. Two are inline, since every line meets dozens of them. */
 static inline bool span_starts(struct span span, const char *prefix)
 {
 	if (!span.length || ((*span.at ^ *prefix) & ~0x20))
@@ -65,8 +79,23 @@ static inline bool span_is(struct span span, const char *text)
 bool span_ends(struct span span, const char *suffix);
 bool span_has(struct span span, const char *part);
 
-/* Whether it is one or more digits, and nothing else. */
-bool span_is_digits(struct span span);
+/* Whether all of it fits one of the patterns in "a|b". '*' stands for any text, '#' for digits. */
+bool span_like(struct span span, const char *patterns);
+
+/* Whether it is one or more of these characters, and nothing else. */
+bool span_is_made_of(struct span span, const char *characters);
+
+/* Without the suffix, if it has that; and without the digits at its end. */
+struct span span_without(struct span span, const char *suffix);
+struct span span_stem(struct span span);
+
+/* Takes a final "[text]" off *span, and returns the text; else an empty span. */
+struct span span_take_bracket(struct span *span);
+
+/* Copies what fits into an array, and returns that. SPAN_TIDY makes one space of any blanks. */
+#define SPAN_COPY(array, span) span_copy(array, sizeof(array), span, false)
+#define SPAN_TIDY(array, span) span_copy(array, sizeof(array), span, true)
+char *span_copy(char *text, size_t size, struct span span, bool tidy);
 
 /* Without any of `characters` at either end. */
 struct span span_trim(struct span span, const char *characters);
@@ -79,3 +108,7 @@ struct span span_word(struct span *rest);
  * quotes, within which nothing separates. A space as `separator` stands for any blanks.
  */
 struct span span_cell(struct span *rest, char separator);
+size_t span_count_cells(struct span rest, char separator);
+
+/* The first of `marks` that the line has, or else a space. */
+char separator_among(const char *line, const char *marks);

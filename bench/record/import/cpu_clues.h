@@ -4,4 +4,4 @@
 #include "bench/record/import/events.h"
 
 /* Sets `cpus`, `maker`, `generation` and `clue`. `cpu` may be empty, and `profile` NULL. */
-void maker_find(struct imported_events *events, const char *cpu, const struct profile *profile);
+void cpu_clues_find(struct imported_events *events, const char *cpu, const struct profile *profile);

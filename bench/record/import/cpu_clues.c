@@ -1,7 +1,6 @@
-#include "bench/record/import/maker.h"
+#include "bench/record/import/cpu_clues.h"
 
 #include <math.h>
-#include <stdio.h>
 
 #include "pmu/cpu_name.h"
 #include "pmu/pattern.h"
@@ -87,8 +86,7 @@ static void narrow_by_names(struct imported_events *events)
 			const struct imported_event *event = &events->all[j];
 			const char *keys = clues[i].keys ? clues[i].keys : clues[i].aliases;
 
-			snprintf(pmu, sizeof(pmu), "%.*s", (int)event->name.pmu.length,
-				 event->name.pmu.at);
+			SPAN_COPY(pmu, event->name.pmu);
 			if ((clues[i].pmus && pattern_matches(clues[i].pmus, pmu)) ||
 			    ((clues[i].keys || event->value > 0) &&
 			     pattern_matches(keys, event->name.key)))
@@ -112,7 +110,7 @@ static void narrow_by_counts(struct imported_events *events)
 		narrow(events, CPUS_HASWELL_ON | CPUS_NOT_X86, NULL);
 }
 
-void maker_find(struct imported_events *events, const char *cpu, const struct profile *profile)
+void cpu_clues_find(struct imported_events *events, const char *cpu, const struct profile *profile)
 {
 	events->cpus = profile			? profile_cpus(profile)
 		       : cpu_is_not_x86(cpu)	? CPUS_NOT_X86
@@ -123,7 +121,7 @@ void maker_find(struct imported_events *events, const char *cpu, const struct pr
 	if (events->cpus & CPUS_X86)
 		events->cpus &= CPUS_X86;
 	if (!profile && !(events->cpus & CPUS_INTEL))
-		events->maker = events->cpus & CPUS_AMD ? MAKER_AMD : MAKER_NOT_X86;
+		events->maker = events->cpus & CPUS_AMD ? "amd" : "not-x86";
 	if (events->clue && !(events->cpus & ~CPUS_BEFORE_HASWELL))
 		events->generation = "older than Haswell";
 }
