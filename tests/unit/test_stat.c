@@ -28,7 +28,9 @@ static void begin(const char *machine, enum backend backend)
 	assert_ok(lab_survey(
 		&lab, &(struct lab_options){ .simulate = machine, .backend = backend, .cpu = -1 },
 		"stat", &err));
-	job = (struct stat_job){ .lab = &lab, .spec = { command, -1, -1, false }, .rerun = true };
+	job = (struct stat_job){ .lab = &lab,
+				 .spec = { command, .cpu = -1, .node = -1 },
+				 .rerun = true };
 }
 
 static void finish(void)
