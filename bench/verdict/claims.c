@@ -306,7 +306,9 @@ static double own_count(const struct claims *claims, const struct claim *witness
 		return witness->at_least;
 	if (!witness->carries && one_a_line)
 		return claims->lines;
-	return witness->at_least + claims_prefetches_in_anchor(claims);
+	/* A count of prefetches may be inflated. Strays do not make exactly N in every window. */
+	return fmax(witness->at_least + claims_prefetches_in_anchor(claims),
+		    one_a_line ? witness->prefetched / 2 : 0);
 }
 
 /*

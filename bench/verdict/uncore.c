@@ -196,7 +196,7 @@ static void judge_shortfall(const struct hearing *hearing, const struct traffic 
 			    "firmware "
 			    "can hide them.",
 			    SUBJECT(traffic), missing);
-	else if (missing > 0 && missing <= silent)
+	else if (missing > 0 && missing <= silent && !traffic->balance.has_outlier)
 		hearing_say(hearing, RESULT_FAIL, CAUSE_UNIT_OUTLIER,
 			    "%s, not 1, in every pass: short by the share of %zu unit(s), and %zu "
 			    "count "

@@ -51,3 +51,10 @@ for factor in 0.6 1.75; do
 	audit 1 chase-local granite-rapids --fault scale-unit:2,$factor
 	fails unit-outlier
 done
+# Under noise it no longer accounts for the sum, but the other clusters' idle ones are not to blame.
+audit 1 chase-other-node granite-rapids --seed 253 --fault scale-unit:4,0.519 --fault noise:0.133
+never_says 'They are broken'
+
+# This fault also inflates the count of prefetches, which must not turn the RFOs into strays.
+audit 1 stream-store-partial nehalem --backend perf --fault swap:1,12
+fails wrong-source
