@@ -78,6 +78,9 @@ int machine_open_native(struct machine *machine, struct error *err);
 int machine_open_simulated(struct machine *machine, const char *name, const char *const *faults,
 			   size_t fault_count, uint64_t seed, struct error *err);
 
+/* The model behind a simulated machine, for a test to observe. */
+struct sim *machine_sim(const struct machine *machine);
+
 /* Accepts a zeroed machine. */
 void machine_close(struct machine *machine);
 

@@ -353,3 +353,8 @@ int machine_open_simulated(struct machine *machine, const char *name, const char
 	machine_close(machine);
 	return -1;
 }
+
+struct sim *machine_sim(const struct machine *machine)
+{
+	return ((const struct simulated *)machine->self)->sim;
+}

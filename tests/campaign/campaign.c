@@ -1,261 +1,312 @@
 /*
- * Audits simulated machines with random faults, and prints one tab-separated line for each trial:
- * kind, outcome, deviation, where, and the options that repeat it. scripts/campaign adds them up.
+ * Audits a simulated machine with random faults, and prints one tab-separated line: kind, outcome,
+ * largest error, where, causes, and the options that repeat it. scripts/campaign adds them up.
  */
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "bench/suite/audit.h"
 #include "msr/base/rng.h"
 #include "msr/base/text.h"
-#include "msr/sim/sim.h"
 #include "pmu/registers.h"
+#include "tests/campaign/audit.h"
 #include "tests/campaign/oracle.h"
 
-#define MUST_CATCH 0.05
-#define SPEC_SIZE  64
-
-struct draw {
-	uint64_t state;
-	const struct lab *healthy;
-	char spec[SPEC_SIZE]; /* what follows the kind's name */
+enum {
+	HABIT_SEEDS = 256, /* a multiple of the number of combinations of habits */
+	MOST_DRAWS = 1000,
 };
 
-static unsigned below(struct draw *draw, size_t limit)
+/* What the faults drawn so far oblige the audit to do, and allow it to say. */
+struct trial {
+	uint64_t state;
+	struct setup setup;
+	struct profile *profile;
+	bool due;	     /* it must not pass, whatever was counted */
+	bool stops_counters; /* one that does not run gives the oracle no reading */
+	char failures[256];  /* the causes that a failure may name */
+	char losses[256];    /* those for which it may be unable to test */
+};
+
+static unsigned below(struct trial *trial, size_t limit)
 {
-	return rng_next(&draw->state) % limit;
+	return rng_next(&trial->state) % limit;
 }
 
-static unsigned any_bit(struct draw *draw, uint64_t bits)
+#define add_fault(trial, ...)                                                                      \
+	snprintf((trial)->setup.faults[(trial)->setup.fault_count++], WORD_SIZE, __VA_ARGS__)
+
+/* Most bits are in no role's mask, or change nothing there; so half come from a role's own. */
+static unsigned any_bit(struct trial *trial)
 {
-	for (unsigned skip = bits ? below(draw, __builtin_popcountll(bits)) : 0; skip; skip--)
+	const struct profile *profile = trial->profile;
+	uint64_t bits = profile->events[below(trial, profile->event_count)].offcore;
+
+	if (!bits)
+		bits = profile->family->offcore[0].valid;
+	for (unsigned skip = bits ? below(trial, __builtin_popcountll(bits)) : 0; skip; skip--)
 		bits &= bits - 1;
 	return bits ? __builtin_ctzll(bits) : 0;
 }
 
 /* Half of them small, since that is where a fault can hide; and now and then a dead event. */
-static double any_factor(struct draw *draw)
+static double any_factor(struct trial *trial)
 {
-	double swing = (below(draw, 2) ? 1 : 0.15) * (2 * rng_unit(&draw->state) - 1);
+	double swing = (below(trial, 2) ? 1 : 0.15) * (2 * rng_unit(&trial->state) - 1);
 
-	return below(draw, 8) ? 1 + swing : 0;
+	return below(trial, 8) ? 1 + swing : 0;
 }
 
-static void draw_swap(struct draw *draw)
+/* From 0.01 to 1, evenly on a logarithmic scale. */
+static double any_share(struct trial *trial)
 {
-	uint64_t valid = draw->healthy->pmu.family->offcore[0].valid;
-	unsigned first = any_bit(draw, valid);
-
-	snprintf(draw->spec, SPEC_SIZE, ":%u,%u", first, any_bit(draw, valid & ~BIT(first)));
+	return pow(100, -rng_unit(&trial->state));
 }
 
-static void draw_bit(struct draw *draw)
+static void draw_light_noise(struct trial *trial)
 {
-	snprintf(draw->spec, SPEC_SIZE, ":%u",
-		 any_bit(draw, draw->healthy->pmu.family->offcore[0].valid));
+	add_fault(trial, "noise:%.4f", (1 + below(trial, 100)) / 10000.0);
 }
 
-static void draw_scale(struct draw *draw)
+static void draw_swap(struct trial *trial)
 {
-	const struct profile *profile = draw->healthy->profile;
+	unsigned first = any_bit(trial);
+
+	add_fault(trial, "swap:%u,%u", first, any_bit(trial));
+}
+
+static void draw_dead_bit(struct trial *trial)
+{
+	add_fault(trial, "dead-bit:%u", any_bit(trial));
+}
+
+static void draw_scale(struct trial *trial)
+{
+	const struct profile *profile = trial->profile;
 	const struct pmu_event *event;
 
-	/* Dozens of roles share the offcore event; it gets the chance of a few. */
+	/* LLC_MISSES is the main claim. Dozens of roles share the offcore event. */
 	do
-		event = &profile->events[below(draw, profile->event_count)];
-	while (event->kind == EVENT_OFFCORE && below(draw, 4));
-	snprintf(draw->spec, SPEC_SIZE, ":0x%x,0x%x,%.3f", event->code, event->umask,
-		 any_factor(draw));
+		event = &profile->events[below(trial, 8) ? below(trial, profile->event_count) : 0];
+	while (event->kind == EVENT_OFFCORE && below(trial, 4));
+	add_fault(trial, "scale:0x%x,0x%x,%.3f", event->code, event->umask, any_factor(trial));
 }
 
-static void draw_counter(struct draw *draw)
+/* A counter that the machine lacks is refused, and drawn again. Broadwell's last four are dead. */
+static unsigned any_counter(struct trial *trial)
 {
-	snprintf(draw->spec, SPEC_SIZE, ":%u", any_bit(draw, draw->healthy->pmu.counters));
+	return below(trial, strcmp(trial->setup.machine, "broadwell-ep") == 0 ? 4 : 8);
 }
 
-static void draw_register(struct draw *draw)
+static void draw_dead_counter(struct trial *trial)
 {
-	const struct pmu *pmu = &draw->healthy->pmu;
-	unsigned counter = any_bit(draw, pmu->counters);
+	add_fault(trial, "dead-counter:%u", any_counter(trial));
+	trial->due = true;
+}
+
+static void draw_drop_write(struct trial *trial)
+{
+	const struct pmu_family *family = trial->profile->family;
+	unsigned counter = any_counter(trial);
 	const uint32_t registers[] = {
-		family_select_msr(pmu->family, counter),
-		family_counter_msr(pmu->family, counter),
-		pmu->family->prefetch_msr,
+		family_select_msr(family, counter),
+		family_counter_msr(family, counter),
+		family->prefetch_msr,
 		MSR_OFFCORE_RSP_0,
 		MSR_OFFCORE_RSP_0 + 1,
 		IA32_PERF_GLOBAL_CTRL,
 		IA32_FIXED_CTR_CTRL,
 	};
+	uint32_t reg = registers[below(trial, ARRAY_SIZE(registers))];
 
-	snprintf(draw->spec, SPEC_SIZE, ":0x%x", registers[below(draw, ARRAY_SIZE(registers))]);
-}
-
-static void draw_nothing(struct draw *draw)
-{
-	draw->spec[0] = '\0';
-}
-
-/* From 0.01 to 1, evenly on a logarithmic scale. */
-static void draw_share(struct draw *draw)
-{
-	snprintf(draw->spec, SPEC_SIZE, ":%.3f", pow(100, -rng_unit(&draw->state)));
-}
-
-static void draw_light_noise(struct draw *draw)
-{
-	snprintf(draw->spec, SPEC_SIZE, ":%.4f", (1 + below(draw, 100)) / 10000.0);
-}
-
-static void draw_unit(struct draw *draw)
-{
-	unsigned unit = below(draw, 12);
-
-	snprintf(draw->spec, SPEC_SIZE, ":%u,%.3f", unit, any_factor(draw) * (1 + below(draw, 2)));
-}
-
-enum duty {
-	DUTY_IF_COUNTS_MOVE,
-	DUTY_IF_UNITS_MOVE,
-	DUTY_ALWAYS,
-	DUTY_NEVER_FAIL,
-	DUTY_PASS,
-};
-
-/* `causes` are those that a failure, or an experiment lost, may name. */
-static const struct kind {
-	const char *name, *fault;
-	void (*draw)(struct draw *);
-	enum duty duty;
-	const char *causes;
-} kinds[] = {
-	{ "healthy", "noise", draw_light_noise, DUTY_PASS, "" },
-	{ "swap", "swap", draw_swap, DUTY_IF_COUNTS_MOVE, "wrong-source dead-event miscount" },
-	{ "dead-bit", "dead-bit", draw_bit, DUTY_IF_COUNTS_MOVE, "dead-event miscount" },
-	{ "scale", "scale", draw_scale, DUTY_IF_COUNTS_MOVE, "miscount dead-event" },
-	{ "dead-counter", "dead-counter", draw_counter, DUTY_ALWAYS, "dead-counter" },
-	{ "drop-write", "drop-write", draw_register, DUTY_ALWAYS, "write-ignored" },
-	{ "steal", "steal", draw_nothing, DUTY_ALWAYS, "counters-taken" },
-	{ "misplace", "misplace", draw_share, DUTY_ALWAYS, "placement" },
-	{ "noise", "noise", draw_share, DUTY_NEVER_FAIL, "noise" },
-	{ "scale-unit", "scale-unit", draw_unit, DUTY_IF_UNITS_MOVE, "unit-outlier" },
-};
-
-struct alarms {
-	size_t right, wrong;
-	bool wrong_source;
-};
-
-static struct alarms count_alarms(const json_t *record, const struct kind *kind)
-{
-	struct alarms alarms = { 0 };
-	const json_t *finding;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "findings"), i, finding) {
-		const char *cause = field_text(finding, "cause");
-
-		if (!field_is(finding, "result", "fail") && !finding_blocks_verdict(finding))
-			continue;
-		*(*cause && strstr(kind->causes, cause) ? &alarms.right : &alarms.wrong) += 1;
-		alarms.wrong_source |= strcmp(cause, CAUSE_WRONG_SOURCE) == 0;
+	add_fault(trial, "drop-write:0x%x", reg);
+	/* The prefetchers are on already. Through perf it is the kernel that writes, unchecked. */
+	if (trial->setup.perf) {
+		trial->stops_counters = true;
+		text_append(trial->failures, sizeof(trial->failures), " dead-counter");
+		return;
 	}
-	return alarms;
+	trial->due |= reg != family->prefetch_msr || !trial->setup.prefetch_on;
+}
+
+static void draw_steal(struct trial *trial)
+{
+	add_fault(trial, "steal");
+	trial->due = true;
+}
+
+static void draw_misplace(struct trial *trial)
+{
+	add_fault(trial, "misplace:%.3f", any_share(trial));
+	trial->due = true;
+}
+
+static void draw_noise(struct trial *trial)
+{
+	add_fault(trial, "noise:%.3f", any_share(trial));
+}
+
+static void draw_scale_unit(struct trial *trial)
+{
+	unsigned unit = below(trial, 12);
+	double factor = any_factor(trial);
+
+	add_fault(trial, "scale-unit:%u,%.3f", unit, factor * (1 + below(trial, 2)));
+}
+
+#define MISCOUNTS "wrong-source dead-event miscount"
+
+static const struct kind {
+	const char *name;
+	void (*draw)(struct trial *);
+	const char *failures, *losses;
+} kinds[] = {
+	{ "healthy", draw_light_noise, "", "" },
+	{ "noise", draw_noise, "", "noise inconclusive" },
+	{ "swap", draw_swap, MISCOUNTS, "" },
+	{ "dead-bit", draw_dead_bit, MISCOUNTS, "" },
+	{ "scale", draw_scale, MISCOUNTS, "" },
+	{ "scale-unit", draw_scale_unit, "unit-outlier", "" },
+	{ "dead-counter", draw_dead_counter, "dead-counter", "" },
+	{ "drop-write", draw_drop_write, "", "write-ignored unavailable" },
+	{ "steal", draw_steal, "", "counters-taken" },
+	{ "misplace", draw_misplace, "", "placement" },
+};
+
+enum {
+	HEALTHY_KINDS = 2,
+};
+
+static void draw_kind(struct trial *trial, const struct kind *kind)
+{
+	kind->draw(trial);
+	text_append(trial->failures, sizeof(trial->failures), " %s", kind->failures);
+	text_append(trial->losses, sizeof(trial->losses), " %s", kind->losses);
+}
+
+static void draw_faults(struct trial *trial, const struct kind *kind)
+{
+	draw_kind(trial, kind);
+	if (kind >= kinds + HEALTHY_KINDS && !below(trial, 4)) {
+		draw_kind(trial, &kinds[below(trial, ARRAY_SIZE(kinds))]);
+		/* Beside noise or another bad channel, no one unit accounts for a wrong sum. */
+		if (strstr(trial->failures, "unit-outlier"))
+			text_append(trial->failures, sizeof(trial->failures), " miscount");
+	}
+	if (!below(trial, 4))
+		add_fault(trial, "firmware");
+	if (!below(trial, 4))
+		add_fault(trial, "smi");
+	if (!below(trial, 4))
+		add_fault(trial, "small-l3:%.3f", any_share(trial));
+}
+
+static int load_profile(struct trial *trial, struct error *err)
+{
+	struct cpu_id id;
+	struct sim *sim;
+
+	if (sim_open(&sim, trial->setup.machine, NULL, 0, trial->setup.seed, err) < 0)
+		return -1;
+
+	struct cpuid cpuid = sim_cpuid(sim);
+
+	cpu_identify(&id, &cpuid);
+	sim_close(sim);
+	return profile_for_cpu(&trial->profile, &id, err);
 }
 
 /* An outcome in capitals breaks a promise. */
-static const char *outcome_of(const json_t *record, const struct kind *kind,
+static const char *outcome_of(const struct trial *trial, const struct audited *audited,
 			      const struct symptoms *symptoms)
 {
-	struct alarms alarms = count_alarms(record, kind);
-	bool due = kind->duty == DUTY_ALWAYS || symptoms->worst >= MUST_CATCH;
+	bool due = trial->due || symptoms->worst >= MUST_CATCH;
+	bool failure = false, loss = false; /* with a cause that fits a fault */
 
-	if (kind->duty == DUTY_PASS)
-		return record_verdict(record) == VERDICT_PASS ? "pass" : "FALSE-ALARM";
-	if (kind->duty == DUTY_NEVER_FAIL)
-		return alarms.wrong ? "FALSE-ALARM" : (alarms.right ? "untested" : "pass");
-	if (alarms.wrong || (symptoms->moved && !alarms.wrong_source))
-		return "WRONG-CAUSE";
-	if (alarms.right)
+	if (audited->passed)
+		return due ? "MISSED" : (symptoms->miscounted ? "unseen" : "pass");
+	for (size_t i = 0; i < audited->alarm_count; i++) {
+		const struct alarm *alarm = &audited->alarms[i];
+		bool fits = strstr(alarm->failure ? trial->failures : trial->losses, alarm->cause);
+
+		if (alarm->failure && !fits)
+			return symptoms->miscounted ? "WRONG-CAUSE" : "FALSE-ALARM";
+		*(alarm->failure ? &failure : &loss) |= fits;
+	}
+	if (failure && !symptoms->miscounted && !trial->stops_counters)
+		return "FALSE-ALARM";
+	if (failure || (loss && trial->due))
 		return due ? "caught" : "caught-below";
-	return due ? "MISSED" : "unseen";
+	if (loss || (symptoms->miscounted && !due))
+		return "untested";
+	return due ? "UNNAMED" : "FALSE-ALARM";
 }
 
-static void audit(struct lab *lab, const struct kind *kind, bool prefetch_on, const char *command)
+static void print_trial(const struct trial *trial, const struct kind *kind,
+			const struct audited *audited, const struct symptoms *symptoms)
 {
-	struct audit_options options = {
-		{ DEFAULT_REPEATS, DEFAULT_TOLERANCE, NULL }, ~UINT64_C(0), prefetch_on, NULL
-	};
-	struct error err;
+	const struct setup *setup = &trial->setup;
+	char causes[512] = "";
 
-	audit_run(lab, &options);
-	if (lab_release(lab, &err) < 0)
-		record_add_loss(lab->record, NULL, &err);
-	record_conclude(lab->record);
-
-	struct symptoms symptoms = oracle_core(lab->record);
-
-	if (kind->duty == DUTY_IF_UNITS_MOVE)
-		symptoms = (struct symptoms){ oracle_uncore(lab->record), false, "the uncore" };
-	printf("%s\t%s\t%.3f\t%s\t%s\n", kind->name, outcome_of(lab->record, kind, &symptoms),
-	       symptoms.worst, symptoms.where, command);
-	fflush(stdout);
+	for (size_t i = 0; i < audited->alarm_count; i++)
+		text_join(causes, sizeof(causes), ",", audited->alarms[i].cause);
+	printf("%s\t%s\t%.3f\t%s\t%s\t--simulate %s --seed %" PRIu64 " --backend %s --prefetch %s",
+	       kind->name, outcome_of(trial, audited, symptoms), symptoms->worst, symptoms->where,
+	       *causes ? causes : "-", setup->machine, setup->seed, setup->perf ? "perf" : "msr",
+	       setup->prefetch_on ? "on" : "off");
+	for (size_t i = 0; i < setup->fault_count; i++)
+		printf(" --fault %s", setup->faults[i]);
+	putchar('\n');
 }
 
-/* False if the machine refuses the fault, as one socket refuses misplaced pages. */
-static bool try_once(const struct kind *kind, uint64_t seed, uint64_t *state)
+/* Fails if the machine refuses a fault, as one socket refuses misplaced pages. */
+static int try_once(const struct kind *kind, uint64_t *state, struct error *err)
 {
-	size_t machines = 0;
-	char fault[2 * SPEC_SIZE], command[256] = "";
-	struct error err;
-	struct lab lab;
+	struct trial trial = { .state = rng_next(state) };
+	struct audited audited;
+	size_t machines = 1;
 
 	while (sim_machine_name(machines))
 		machines++;
+	trial.setup.machine = sim_machine_name(below(&trial, machines));
+	trial.setup.seed = 2 + below(&trial, HABIT_SEEDS);
+	trial.setup.perf = below(&trial, 5) < 2;
+	trial.setup.prefetch_on = below(&trial, 2);
+	if (load_profile(&trial, err) < 0)
+		return -1;
+	draw_faults(&trial, kind);
+	oracle_open(trial.profile, trial.setup.perf || trial.setup.prefetch_on ||
+					   !trial.profile->family->prefetch_msr);
 
-	struct draw draw = { rng_next(state), &lab, "" };
-	struct lab_options options = { .simulate = sim_machine_name(below(&draw, MAX(machines, 1))),
-				       .seed = seed,
-				       .cpu = -1 };
-	/* A healthy machine must stay quiet however it is audited. */
-	unsigned way = kind->duty >= DUTY_NEVER_FAIL ? below(&draw, 5) : 0;
-	bool ready = lab_survey(&lab, &options, "run", &err) == 0;
+	int status = audit(&trial.setup, oracle_begin, oracle_observe, &audited, err);
+	struct symptoms symptoms = oracle_close();
 
-	if (ready)
-		kind->draw(&draw);
-	lab_close(&lab);
-	snprintf(fault, sizeof(fault), "%s%s", kind->fault, draw.spec);
-	options.faults[options.fault_count++] = fault;
-	options.backend = way == 3 ? BACKEND_PERF : BACKEND_AUTO;
-	text_append(command, sizeof(command), "--simulate %s --fault %s --seed %lu%s%s",
-		    options.simulate, fault, seed, way == 3 ? " --backend perf" : "",
-		    way == 4 ? " --prefetch on" : "");
-	ready = ready && lab_survey(&lab, &options, "run", &err) == 0;
-	if (ready)
-		audit(&lab, kind, way == 4, command);
-	lab_close(&lab);
-	return ready;
+	if (status == 0)
+		print_trial(&trial, kind, &audited, &symptoms);
+	profile_free(trial.profile);
+	return status;
 }
 
 int main(int argc, char **argv)
 {
 	const struct kind *kind = NULL;
-	uint64_t seed;
+	struct error err;
+	uint64_t number;
 
 	for (size_t i = 0; argc == 3 && i < ARRAY_SIZE(kinds); i++)
 		if (strcmp(argv[1], kinds[i].name) == 0)
 			kind = &kinds[i];
-	if (!kind || !text_to_u64(argv[2], &seed)) {
-		fputs("usage: campaign KIND SEED\n", stderr);
+	if (!kind || !text_to_u64(argv[2], &number)) {
+		fputs("usage: campaign KIND TRIAL_NUMBER\n", stderr);
 		return 2;
 	}
 
-	uint64_t state = seed * ARRAY_SIZE(kinds) + (kind - kinds);
+	uint64_t state = number * ARRAY_SIZE(kinds) + (kind - kinds);
 
-	for (int tries = 0; tries < 100; tries++)
-		if (try_once(kind, seed, &state))
+	for (int draws = 0; draws < MOST_DRAWS; draws++)
+		if (try_once(kind, &state, &err) == 0)
 			return 0;
-	fprintf(stderr, "no simulated machine takes a %s fault\n", kind->fault);
+	fprintf(stderr, "no simulated machine takes a %s fault: %s\n", kind->name, err.cause);
 	return 1;
 }

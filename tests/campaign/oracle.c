@@ -1,112 +1,159 @@
 #include "tests/campaign/oracle.h"
 
+#include <assert.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "pmu/role.h"
+#include "msr/base/text.h"
 
-static bool names(const json_t *entry, const char *key, enum population population)
+/* One event over the windows of one experiment; for the uncore, all that a kind of box counts. */
+struct tally {
+	const char *box;
+	uint64_t select, offcore, window;
+	double lines, strays, truth, counted;
+};
+
+static struct {
+	const struct profile *profile;
+	bool prefetching;
+	char experiment[64];
+	struct tally tallies[256];
+	size_t count;
+	struct symptoms symptoms;
+} oracle;
+
+/* Roles that only bear witness: no kernel has a known number of them. */
+static const char *const witnesses[] = { "*prefetch.*", ROLE_LLC_REFERENCES, ROLE_PAGE_WALKS,
+					 ROLE_L2_DATA_MISSES, NULL };
+
+/* Where memory must read each line once. The first skip lines, which a prefetcher may fetch. */
+static const char *const chases_of_memory[] = { "chase-local", "chase-other-node", "chase-remote",
+						NULL };
+static const char *const streams_of_memory[] = { "stream-load*", NULL };
+
+static bool matches(const char *const *patterns, const char *name)
 {
-	const char *wanted =
-		population_name(population == POPULATION_NONE ? POPULATION_ALL : population);
-	const json_t *name;
-	size_t i;
-
-	json_array_foreach (json_object_get(entry, key), i, name)
-		if (strcmp(json_string_value(name), wanted) == 0)
-			return true;
-	return false;
+	while (*patterns && fnmatch(*patterns, name, 0) != 0)
+		patterns++;
+	return *patterns;
 }
 
-/* In an update either the load or the store may fetch the line, so the two are added. */
-static double share_of(const json_t *entry, const char *name, const struct role *role)
+/* NULL for an event that the profile makes no claim about. */
+static const char *role_of(const struct tally *tally)
 {
-	double count = 0, twin = 0;
-	char other[ROLE_SIZE];
+	const struct profile *profile = oracle.profile;
 
-	record_total(entry, name, &count);
-	if (field_is(entry, "kernel", "update") && role->population <= POPULATION_RFO) {
-		snprintf(other, sizeof(other), "%s%s",
-			 role->population == POPULATION_READ ? "rfo" : "read", strchr(name, '.'));
-		record_total(entry, other, &twin);
-	}
-	return (count + twin) / field_number(entry, "accesses");
+	for (const struct pmu_event *event = profile->events;
+	     event < profile->events + profile->event_count; event++)
+		if (tally->offcore
+			    ? event->offcore == tally->offcore
+			    : event->kind == EVENT_CORE && event->code == (tally->select & 0xff) &&
+				      event->umask == (tally->select >> 8 & 0xff))
+			return event->role;
+	return NULL;
 }
 
-/* Negative for a deficit. Any mixture of the accepted outcomes is accepted too. */
-static double deviation_of(const json_t *entry, const json_t *count, const struct role *role)
+/* Both ways, since a machine with the erratum counts right again once a fault scales it up. */
+static double erratum_share(const char *role)
 {
-	const json_t *erratum = json_object_get(count, "erratum");
-	uint32_t maybe = sources_parse(field_text(count, "maybe"));
-	uint32_t outcomes = sources_parse(field_text(entry, "source")) |
-			    sources_parse(field_text(entry, "alternatives"));
-	uint32_t spill = sources_parse(field_text(entry, "spill"));
-	bool carries = names(entry, "carriers", role->population);
-	double least = carries && !(outcomes & ~(role->sources & ~maybe));
-	double most = carries && ((outcomes | spill) & (role->sources | maybe));
-	double share = share_of(entry, field_text(count, "role"), role);
+	double share = 0;
 
-	if (!carries && !names(entry, "silent", role->population))
+	for (size_t i = 0; i < oracle.profile->erratum_count; i++)
+		if (erratum_applies(&oracle.profile->errata[i], role))
+			share = fmax(share, oracle.profile->errata[i].low +
+						    oracle.profile->errata[i].high);
+	return share;
+}
+
+static double core_error(const struct tally *tally, const char *role)
+{
+	if (!role || matches(witnesses, role))
 		return 0;
-	if (spill & ~role->sources)
-		least /= 2;
-	least -= field_number(erratum, "low");
-	most += field_number(erratum, "high");
-	return share < least ? share - least : fmax(share - most, 0);
+	return (fabs(tally->counted - tally->truth) - tally->strays) / tally->lines -
+	       erratum_share(role);
 }
 
-static void examine(const json_t *entry, struct symptoms *symptoms)
+/* Other traffic adds to a socket's counts, so only on a quiet one does an excess show. */
+static double uncore_error(const struct tally *tally)
 {
-	uint32_t short_of = 0, over = 0; /* populations */
-	const json_t *count;
-	struct role role;
-	size_t i;
+	bool stream = matches(streams_of_memory, oracle.experiment);
+	bool quiet = !tally->strays && (stream || !oracle.prefetching);
 
-	json_array_foreach (json_object_get(entry, "counts"), i, count) {
-		if (!field_is(count, "status", STATUS_COUNTED) ||
-		    field_is(count, "role", ROLE_LLC_REFERENCES) ||
-		    !role_parse(field_text(count, "role"), &role) || !role.sources)
-			continue;
+	if (!stream && !matches(chases_of_memory, oracle.experiment))
+		return 0;
+	if (quiet)
+		return fabs(tally->counted - tally->truth) / fmax(tally->truth, tally->lines);
+	return (fmin(tally->truth, tally->lines) - tally->counted) / tally->lines;
+}
 
-		double deviation = deviation_of(entry, count, &role);
+static void weigh(const struct tally *tally)
+{
+	const char *name = tally->box ? tally->box : role_of(tally);
+	double error = tally->box ? uncore_error(tally) : core_error(tally, name);
 
-		short_of |= deviation < -0.5 ? BIT(role.population) : 0;
-		over |= deviation > 0.5 ? BIT(role.population) : 0;
-		if (fabs(deviation) <= symptoms->worst)
-			continue;
-		symptoms->worst = fabs(deviation);
-		snprintf(symptoms->where, sizeof(symptoms->where), "%s in %s",
-			 field_text(count, "role"), field_text(entry, "name"));
+	if (error <= oracle.symptoms.worst)
+		return;
+	oracle.symptoms.worst = error;
+	*oracle.symptoms.where = '\0';
+	text_append(oracle.symptoms.where, sizeof(oracle.symptoms.where), "%s %.2f for %.2f in %s",
+		    name, tally->counted / tally->lines, tally->truth / tally->lines,
+		    oracle.experiment);
+}
+
+void oracle_open(const struct profile *profile, bool prefetching)
+{
+	memset(&oracle, 0, sizeof(oracle));
+	oracle.profile = profile;
+	oracle.prefetching = prefetching;
+	strcpy(oracle.symptoms.where, "-");
+}
+
+void oracle_begin(const char *experiment)
+{
+	for (size_t i = 0; i < oracle.count; i++)
+		weigh(&oracle.tallies[i]);
+	oracle.count = 0;
+	snprintf(oracle.experiment, sizeof(oracle.experiment), "%s", experiment);
+}
+
+static struct tally *tally_for(const struct sim_reading *reading)
+{
+	struct tally *tally = oracle.tallies;
+
+	for (; tally < oracle.tallies + oracle.count; tally++)
+		if (tally->box == reading->box &&
+		    (tally->box ||
+		     (tally->select == reading->select && tally->offcore == reading->offcore)))
+			return tally;
+	assert(oracle.count < ARRAY_SIZE(oracle.tallies));
+	oracle.count++;
+	*tally = (struct tally){ reading->box, reading->select, reading->offcore,
+				 .window = UINT64_MAX };
+	return tally;
+}
+
+void oracle_observe(void *context, const struct sim_reading *reading)
+{
+	(void)context;
+	oracle.symptoms.miscounted |= fabs(reading->counted - reading->truth) >= 1;
+	if (!reading->accesses)
+		return;
+
+	struct tally *tally = tally_for(reading);
+
+	if (tally->window != reading->window || !reading->box) {
+		tally->lines += reading->accesses;
+		tally->strays += reading->strays;
 	}
-	symptoms->moved |= (short_of & over) != 0;
+	tally->window = reading->window;
+	tally->truth += reading->truth;
+	tally->counted += reading->counted;
 }
 
-struct symptoms oracle_core(const json_t *record)
+struct symptoms oracle_close(void)
 {
-	struct symptoms symptoms = { .where = "-" };
-	const json_t *entry;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "experiments"), i, entry)
-		if (field_is(entry, "status", "measured"))
-			examine(entry, &symptoms);
-	return symptoms;
-}
-
-double oracle_uncore(const json_t *record)
-{
-	static const char *const chases[] = { "chase-local", "chase-other-node", "chase-remote" };
-	double reads, worst = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(chases); i++) {
-		const json_t *entry = record_experiment(record, chases[i]);
-
-		/* MCDRAM has controllers of its own. */
-		const char *role = field_text(json_object_get(entry, "uncore"), "reads_role");
-
-		if (record_total(entry, role, &reads))
-			worst = fmax(worst, fabs(reads / field_number(entry, "accesses") - 1));
-	}
-	return worst;
+	oracle_begin("");
+	return oracle.symptoms;
 }

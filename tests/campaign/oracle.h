@@ -1,15 +1,23 @@
-/* What an audit ought to have seen, worked out from its counts without any of the judge's code. */
+/*
+ * What an audit must catch, from what each simulated counter counted and what a sound one would
+ * have. It sees neither the record nor the judge. The profile only says which event has which name.
+ */
 #pragma once
 
-#include "bench/record/record.h"
+#include "msr/sim/sim.h"
+#include "pmu/profile.h"
+
+/* As a share of the lines. An error must exceed this by what errata and stray misses may hide. */
+#define MUST_CATCH 0.05
 
 struct symptoms {
-	double worst;	 /* the farthest that a count lies outside all accepted outcomes, over N */
-	bool moved;	 /* a role lost its lines, and another of its population has them */
-	char where[160]; /* of the worst */
+	bool miscounted; /* some counter was wrong, by however little */
+	double worst; /* the largest error of an event with a known answer, less what may hide it */
+	char where[160];
 };
 
-struct symptoms oracle_core(const json_t *record);
-
-/* How far the memory controllers' reads are from one a line, in the worst chase of DRAM. */
-double oracle_uncore(const json_t *record);
+/* There is one oracle, since the audit announces its experiments without a context. */
+void oracle_open(const struct profile *profile, bool prefetching);
+void oracle_begin(const char *experiment);
+sim_observer oracle_observe;
+struct symptoms oracle_close(void);
