@@ -17,7 +17,8 @@ CLI_OBJECTS := $(call objects,$(filter bench/cli/%,$(SOURCES)))
 LIB_OBJECTS := $(call objects,$(filter-out bench/cli/%,$(SOURCES)))
 LIBRARY := $(BUILD)/libpmuaudit.a
 PROFILES := $(sort $(wildcard pmu/profiles/*.json))
-GENERATED := $(addprefix $(BUILD)/generated/,commands.inc views.inc formats.inc profiles.inc)
+EXPERIMENTS := $(sort $(wildcard bench/experiments/*/*.json))
+GENERATED := $(addprefix $(BUILD)/generated/,commands.inc formats.inc profiles.inc experiments.inc)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(call objects,$(wildcard tests/unit/support_*.c))
 
@@ -42,21 +43,21 @@ $(BUILD)/tests/unit/%: $(BUILD)/obj/tests/unit/%.c.o $(UNIT_SUPPORT) $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) -o $@ $^ -lcmocka $(LIBS) $(LDLIBS)
 
-# A command, view, format or profile is one file: these lists register whatever files exist.
+# These lists register whatever commands, formats, profiles and experiments there are.
 # A list is replaced only when it changes, so that nothing is rebuilt needlessly.
 generate = @mkdir -p $(@D); { $(1); } >$@.new; cmp -s $@.new $@ && rm $@.new || mv $@.new $@
-register = $(call generate,for name in $(patsubst $(1)%.c,%,$(sort $(wildcard $(1)*.c))); \
-	do echo "ENTRY($$name)"; done)
+register = $(call generate,printf 'ENTRY(%s)\n' $(patsubst $(1),%,$(filter $(1),$(SOURCES))))
+embed = $(call generate,for name in $(patsubst $(1),%,$(2)); do echo "ENTRY(\"$$name\","; \
+	sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $(subst %,$$name,$(1)); echo ")"; done)
 
 $(BUILD)/generated/commands.inc: FORCE
-	$(call register,bench/cli/cmd_)
-$(BUILD)/generated/views.inc: FORCE
-	$(call register,bench/report/view_)
+	$(call register,bench/commands/%/command.c)
 $(BUILD)/generated/formats.inc: FORCE
-	$(call register,bench/report/format_)
+	$(call register,bench/report/format_%.c)
 $(BUILD)/generated/profiles.inc: FORCE
-	$(call generate,for file in $(PROFILES); do echo "ENTRY(\"$$(basename $$file .json)\","; \
-		sed 's/[\\"?]/\\&/g; s/.*/"&\\n"/' $$file; echo ")"; done)
+	$(call embed,pmu/profiles/%.json,$(PROFILES))
+$(BUILD)/generated/experiments.inc: FORCE
+	$(call embed,bench/experiments/%,$(EXPERIMENTS))
 
 tidy-flags: $(GENERATED)
 	@printf '%s\n' -std=c11 $(DEFINES) $(WARNINGS)

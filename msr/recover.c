@@ -45,24 +45,25 @@ static int open_device(const struct journal *journal, struct msr *device, struct
 static int replay(struct journal *journal, const struct msr *device, struct msr_recovery *recovery,
 		  struct error *err)
 {
-	struct restore_tally tally;
+	struct restore_summary summary;
 	struct msr opened = { 0 };
 
 	if (!device && open_device(journal, &opened, err) < 0)
 		return recover_explain_failure(journal, err);
 
-	int status = restore_journal(journal, device ? device : &opened, true, &tally, err);
+	int status = restore_journal(journal, device ? device : &opened, true, &summary, err);
 
 	if (opened.ops)
 		opened.ops->close(opened.self);
 	if (status < 0)
 		return recover_explain_failure(journal, err);
-	recovery->registers = tally.changed;
-	NOTE(recovery, "An earlier run did not clean up: restored %zu register%s%s.", tally.changed,
-	     tally.changed == 1 ? "" : "s", tally.watchdog_resumed ? " and the NMI watchdog" : "");
-	if (tally.left)
+	recovery->registers = summary.changed;
+	NOTE(recovery, "An earlier run did not clean up: restored %zu register%s%s.",
+	     summary.changed, summary.changed == 1 ? "" : "s",
+	     summary.watchdog_resumed ? " and the NMI watchdog" : "");
+	if (summary.left)
 		NOTE(recovery, " Left %zu alone, as another program has reprogrammed CPU %u since.",
-		     tally.left, tally.left_cpu);
+		     summary.left, summary.left_cpu);
 	return 0;
 }
 

@@ -14,7 +14,7 @@ struct restorer {
 	struct journal *journal;
 	const struct msr *device;
 	bool stale;
-	struct restore_tally *tally;
+	struct restore_summary *summary;
 	struct error *err; /* points to `later` once the caller's holds a failure */
 	struct error later;
 	uint8_t cpus[MSR_MAX_CPUS];
@@ -76,7 +76,7 @@ static void stop(struct restorer *self, struct journal_entry *entry)
 	    is_taken(self, entry, now))
 		return;
 	if (put(self, entry->cpu, entry->reg, now & kept) == 0 && entry->found == (now & kept))
-		self->tally->changed++; /* that was all it needed */
+		self->summary->changed++; /* that was all it needed */
 }
 
 static uint64_t wanted_value(const struct restorer *self, const struct journal_entry *entry,
@@ -122,7 +122,7 @@ static int write_back(struct restorer *self, const struct journal_entry *entry, 
 		if (put(self, entry->cpu, reg, wanted) < 0)
 			return -1;
 		if (row->kind == REG_THAW || read_back(self, entry, wanted) == 0) {
-			self->tally->changed++;
+			self->summary->changed++;
 			return 0;
 		}
 	}
@@ -132,7 +132,7 @@ static int write_back(struct restorer *self, const struct journal_entry *entry, 
 static void fail(struct restorer *self, const struct journal_entry *entry)
 {
 	self->cpus[entry->cpu] |= is_data(entry->row) ? CPU_FAILED | CPU_WRONG_DATA : CPU_FAILED;
-	self->tally->failed++;
+	self->summary->failed++;
 	if (self->err)
 		self->err = &self->later;
 }
@@ -140,8 +140,8 @@ static void fail(struct restorer *self, const struct journal_entry *entry)
 static void leave(struct restorer *self, struct journal_entry *entry, uint64_t now)
 {
 	if (now != entry->found) {
-		self->tally->left++;
-		self->tally->left_cpu = entry->cpu;
+		self->summary->left++;
+		self->summary->left_cpu = entry->cpu;
 		if (is_data(entry->row))
 			self->cpus[entry->cpu] |= CPU_WRONG_DATA;
 	}
@@ -190,7 +190,7 @@ static void put_back_rest(struct restorer *self, struct journal_entry *entry)
 /* The journal may have to stay for another CPU's sake. */
 static void settle_cpu(struct restorer *self, struct journal_entry *entry)
 {
-	if (self->tally->failed && !(self->cpus[entry->cpu] & CPU_FAILED))
+	if (self->summary->failed && !(self->cpus[entry->cpu] & CPU_FAILED))
 		journal_mark_restored(self->journal, entry);
 }
 
@@ -200,7 +200,7 @@ static int resume_watchdog(struct restorer *self)
 
 	if (status == 0) {
 		journal_watchdog_resumed(self->journal);
-		self->tally->watchdog_resumed = true;
+		self->summary->watchdog_resumed = true;
 	} else if (self->err) {
 		error_set(self->err, ERROR_UNAVAILABLE, "run 'sysctl kernel.nmi_watchdog=1'",
 			  "cannot switch the NMI watchdog back on: %s", strerror(-status));
@@ -209,20 +209,20 @@ static int resume_watchdog(struct restorer *self)
 }
 
 int restore_journal(struct journal *journal, const struct msr *device, bool stale,
-		    struct restore_tally *tally, struct error *err)
+		    struct restore_summary *summary, struct error *err)
 {
 	static void (*const steps[])(struct restorer *, struct journal_entry *) = {
 		find_owners,	 stop,		put_back_data, settle_data,
 		put_back_select, put_back_rest, settle_cpu,
 	};
-	struct restorer self = { journal, device, stale, tally, .err = err };
+	struct restorer self = { journal, device, stale, summary, .err = err };
 
-	*tally = (struct restore_tally){ 0 };
+	*summary = (struct restore_summary){ 0 };
 	for (size_t step = 0; step < ARRAY_SIZE(steps); step++)
 		for (size_t i = journal->count; i-- > 0;)
 			if (!journal->entries[i].restored)
 				steps[step](&self, &journal->entries[i]);
 	if (journal->watchdog_paused && resume_watchdog(&self) < 0)
 		return -1;
-	return tally->failed ? -1 : 0;
+	return summary->failed ? -1 : 0;
 }

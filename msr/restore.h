@@ -4,7 +4,7 @@
 #include "msr/journal.h"
 #include "msr/msr.h"
 
-struct restore_tally {
+struct restore_summary {
 	size_t changed; /* registers that had to be written */
 	size_t left;	/* those that another owner uses now */
 	size_t failed;
@@ -21,4 +21,4 @@ struct restore_tally {
  * Async-signal-safe if `err` is NULL.
  */
 int restore_journal(struct journal *journal, const struct msr *device, bool stale,
-		    struct restore_tally *tally, struct error *err);
+		    struct restore_summary *summary, struct error *err);

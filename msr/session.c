@@ -321,13 +321,13 @@ int msr_pause_watchdog(struct msr_session *session, struct error *err)
 
 static int end(struct msr_session *self, struct error *err)
 {
-	struct restore_tally tally;
+	struct restore_summary summary;
 
 	if (self->ended)
 		return 0;
 	self->ended = true;
 
-	int status = restore_journal(&self->journal, &self->device, false, &tally, err);
+	int status = restore_journal(&self->journal, &self->device, false, &summary, err);
 
 	if (status == 0)
 		journal_remove(&self->journal);

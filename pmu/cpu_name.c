@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "msr/base/util.h"
 #include "pmu/pattern.h"
 
 #define MOST_WORDS  16
@@ -221,25 +222,4 @@ bool cpu_name_typed(struct cpu_name *cpu, const char *text)
 		return false;
 	snprintf(cpu->text, sizeof(cpu->text), "%s", text);
 	return take_cpuid(cpu, text) || take_row(cpu, text, true);
-}
-
-int cpu_name_load(const struct cpu_name *cpu, struct profile **profile, struct error *err)
-{
-	if (!cpu->profile)
-		return profile_for_cpu(profile, &cpu->id, err);
-	if (profile_load(profile, cpu->profile, err) < 0)
-		return -1;
-	if (cpu->id.vendor != VENDOR_OTHER)
-		(*profile)->cpu = cpu->id;
-	if (cpu->libpfm)
-		(*profile)->libpfm_core = cpu->libpfm;
-	return 0;
-}
-
-int cpu_name_profile(const struct cpu_name *cpu, struct profile **profile, struct error *err)
-{
-	*profile = NULL;
-	if (!cpu->profile && !has_cpuid(cpu))
-		return 0;
-	return cpu_name_load(cpu, profile, err) < 0 && err->kind != ERROR_UNAVAILABLE ? -1 : 0;
 }

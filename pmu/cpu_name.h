@@ -1,7 +1,9 @@
 /* Which CPU a brand string, a model number or a tool's name for a generation stands for. */
 #pragma once
 
-#include "pmu/profile.h"
+#include <stddef.h>
+
+#include "pmu/cpu.h"
 
 /* Starts as zeros. */
 struct cpu_name {
@@ -21,9 +23,3 @@ bool cpu_name_typed(struct cpu_name *cpu, const char *text);
 
 /* Whether the text names an Arm, POWER, RISC-V or Z processor. */
 bool cpu_is_not_x86(const char *text);
-
-/* ERROR_UNAVAILABLE if no profile covers that CPU. */
-int cpu_name_load(const struct cpu_name *cpu, struct profile **profile, struct error *err);
-
-/* Likewise, but it then succeeds, with *profile set to NULL. */
-int cpu_name_profile(const struct cpu_name *cpu, struct profile **profile, struct error *err);

@@ -126,9 +126,9 @@ const char *offcore_meaning(const struct profile *profile, uint64_t mask, char *
 		populations |= profile->bits[__builtin_ctzll(bits)].populations;
 		others |= !profile->bits[__builtin_ctzll(bits)].populations;
 	}
-	for (enum population each = 0; each < POPULATION_ALL; each++)
+	for (enum quantity each = 0; each < REQUEST_KINDS; each++)
 		if (populations & BIT(each))
-			text_join(text, size, ", ", population_words(each));
+			text_join(text, size, ", ", quantities[each].words);
 	if (others)
 		text_join(text, size, " and ",
 			  populations ? "other requests" : "requests of that kind");
@@ -188,7 +188,7 @@ void offcore_check(const struct profile *profile, uint64_t mask, struct warnings
 		     BIT_LIST(valid & ~family->request_bits));
 	if (family->supplier_and_snoop)
 		check_response(profile, held, warnings);
-	for (enum population each = 0; each < POPULATION_ALL; each++) {
+	for (enum quantity each = 0; each < REQUEST_KINDS; each++) {
 		const struct offcore_part *request = &profile->requests[each];
 
 		if (held & request->mask && held & request->without)

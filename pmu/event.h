@@ -19,7 +19,7 @@ enum event_rings {
 
 struct pmu_event {
 	char name[EVENT_NAME_SIZE];
-	char role[ROLE_SIZE]; /* empty if it has none; events that share a role add up to it */
+	const struct role *role; /* NULL if it has none; events that share a role add up to it */
 	enum event_kind kind;
 	uint16_t code; /* 12 bits on AMD */
 	uint8_t umask, cmask;

@@ -171,6 +171,12 @@ unsigned family_offcore_for(const struct pmu_family *family, uint64_t mask)
 }
 
 /* INT stays clear: we poll, and no handler expects an overflow interrupt from us. */
+bool family_response_matches(const struct pmu_family *family, uint64_t bits)
+{
+	return family->supplier_and_snoop ? (bits & OFFCORE_SUPPLIERS) && (bits & OFFCORE_SNOOPS)
+					  : bits != 0;
+}
+
 uint64_t family_select(const struct pmu_family *family, const struct pmu_event *event,
 		       unsigned offcore)
 {

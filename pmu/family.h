@@ -60,6 +60,9 @@ bool family_corrupts(const struct pmu_family *family, const struct pmu_event *ev
 /* Bit i is set if OFFCORE_RSP_i accepts `mask`; 0 means that no register does. */
 unsigned family_offcore_for(const struct pmu_family *family, uint64_t mask);
 
+/* Whether response bits can match anything, leaving the bit for any response aside. */
+bool family_response_matches(const struct pmu_family *family, uint64_t bits);
+
 /* The event select, enabled, for `event` through OFFCORE_RSP_`offcore` if it needs one. */
 uint64_t family_select(const struct pmu_family *family, const struct pmu_event *event,
 		       unsigned offcore);

@@ -1,16 +1,8 @@
 #include "pmu/prefetch.h"
 
-const char *prefetch_state_name(enum prefetch_state state)
-{
-	static const char *const names[] = {
-		[PREFETCH_UNKNOWN] = "not controlled",
-		[PREFETCH_OFF] = "off",
-		[PREFETCH_ON] = "on",
-		[PREFETCH_L1_ONLY] = "L1 only",
-	};
-
-	return names[state];
-}
+const char *const prefetch_state_names[] = { "not controlled", "off", "on", "L1 only", NULL };
+const char *const prefetcher_names[] = { "l1-stream",	"l1-stride",  "l1-region", "l2-stream",
+					 "l2-adjacent", "l2-up-down", NULL };
 
 int prefetch_set(struct msr_session *session, const struct pmu *pmu, unsigned cpu, bool on,
 		 struct error *err)

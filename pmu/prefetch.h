@@ -1,7 +1,7 @@
 /* The hardware prefetchers of one core. */
 #pragma once
 
-#include "pmu/counters.h"
+#include "pmu/counters/counters.h"
 
 enum prefetch_state {
 	PREFETCH_UNKNOWN, /* they could not be controlled */
@@ -10,8 +10,20 @@ enum prefetch_state {
 	PREFETCH_L1_ONLY,
 };
 
-/* "not controlled", "off", "on" or "L1 only". */
-const char *prefetch_state_name(enum prefetch_state state);
+/* Each has the same name on every CPU that has it. */
+enum prefetcher {
+	PREFETCHER_L1_STREAM, /* Intel's DCU, or next-line, prefetcher */
+	PREFETCHER_L1_STRIDE, /* Intel's DCU IP prefetcher */
+	PREFETCHER_L1_REGION,
+	PREFETCHER_L2_STREAM,
+	PREFETCHER_L2_ADJACENT,
+	PREFETCHER_L2_UP_DOWN,
+	PREFETCHERS,
+};
+
+/* By enum, each ending with NULL. */
+extern const char *const prefetch_state_names[];
+extern const char *const prefetcher_names[];
 
 /*
  * Switches them all on or off, leaving the register's other bits alone. Where the CPU has no

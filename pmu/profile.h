@@ -2,6 +2,7 @@
 #pragma once
 
 #include "msr/base/error.h"
+#include "pmu/cpu_name.h"
 #include "pmu/family.h"
 
 #define PROFILE_FORMAT	   1
@@ -10,6 +11,7 @@
 #define PROFILE_ERRATA	   16
 #define PROFILE_CPU_RANGES 32
 #define PROFILE_OTHER_SUMS 3
+#define PART_NAME_LIMIT	   62 /* two of them and a dot make an event's name */
 
 /* The request or the response half of an OFFCORE_RSP value. */
 struct offcore_part {
@@ -25,7 +27,7 @@ struct offcore_part {
 struct offcore_bit {
 	const char *name; /* NULL if undocumented */
 	const char *note; /* may be NULL */
-	/* Request bits: 1 << POPULATION_READ and so on; 0 for other requests. */
+	/* Request bits: 1 << QUANTITY_READ and so on; 0 for other requests. */
 	uint32_t populations;
 	/*
 	 * Response bits: the sources whose demand reads it matches, with every bit of the other
@@ -89,7 +91,7 @@ struct profile {
 	uint64_t maybe_requests[PROFILE_OTHER_SUMS];
 	size_t maybe_request_count;
 
-	struct offcore_part requests[POPULATION_ALL]; /* by population */
+	struct offcore_part requests[REQUEST_KINDS]; /* by population */
 	struct offcore_part responses[PROFILE_RESPONSES];
 	size_t response_count;
 	struct offcore_bit bits[64];
@@ -128,15 +130,16 @@ int profile_from_json(struct profile **profile, struct json_t *document, const c
  */
 int profile_for_cpu(struct profile **profile, const struct cpu_id *id, struct error *err);
 
+/* The same for a CPU that a tool has named. If no profile covers it, *profile is NULL. */
+int profile_for_cpu_name(struct profile **profile, const struct cpu_name *cpu, struct error *err);
+
 bool profile_matches(const struct profile *profile, const struct cpu_id *id);
 
 /* Accepts NULL. */
 void profile_free(struct profile *profile);
 
 /* The first event with that role, or NULL. */
-const struct pmu_event *profile_event(const struct profile *profile, const char *role);
+const struct pmu_event *profile_event(const struct profile *profile, const struct role *role);
 
 /* The OFFCORE_RSP value that asks for a response to some requests. */
 uint64_t profile_offcore(const struct profile *profile, uint64_t requests, uint64_t response);
-
-bool erratum_applies(const struct erratum *erratum, const char *role);

@@ -158,3 +158,11 @@ uint32_t key_sources(const struct key *key)
 		key_fail(key, "names an unknown source in \"%s\"", text);
 	return sources;
 }
+
+struct pmu_event *profile_add_event(struct profile *profile, const struct key *key)
+{
+	if (profile->event_count < PROFILE_EVENTS)
+		return &profile->events[profile->event_count++];
+	key_fail(key, "is past the limit of %d events", PROFILE_EVENTS);
+	return NULL;
+}

@@ -6,8 +6,6 @@
 #include "pmu/profile_keys.h"
 #include "pmu/registers.h"
 
-#define PART_NAME_LIMIT 62 /* two of them and a dot make an event's name */
-
 static uint64_t response_bits(const struct pmu_family *family)
 {
 	uint64_t valid = 0;
@@ -33,8 +31,8 @@ static void read_requests(struct profile *profile, const struct key *requests)
 {
 	if (!key_object(requests, "read rfo prefetch code l3_prefetch"))
 		return;
-	for (enum population each = 0; each < POPULATION_ALL; each++) {
-		struct key request = key_optional(requests, population_name(each));
+	for (enum quantity each = 0; each < REQUEST_KINDS; each++) {
+		struct key request = key_optional(requests, quantities[each].name);
 		struct key without = key_optional(&request, "without");
 
 		if (!key_object(&request, "name mask without"))
@@ -51,7 +49,7 @@ static void check_response(const struct pmu_family *family, const struct key *ke
 
 	if (!mask || !family->supplier_and_snoop || mask & OFFCORE_ANY_RESPONSE)
 		return;
-	if (!(mask & OFFCORE_SUPPLIERS) || !(mask & OFFCORE_SNOOPS))
+	if (!family_response_matches(family, mask))
 		key_fail(key,
 			 "needs a supplier bit (17-30) and a snoop bit (31-37), or it counts 0");
 	if (linked && linked != family->linked_suppliers)
@@ -105,12 +103,12 @@ static uint32_t read_populations(const struct key *key)
 		return 0;
 	do {
 		size_t length = strcspn(text, "+");
-		enum population each = 0;
+		enum quantity each = 0;
 
-		while (each < POPULATION_ALL && (strlen(population_name(each)) != length ||
-						 strncmp(text, population_name(each), length) != 0))
+		while (each < REQUEST_KINDS && (strlen(quantities[each].name) != length ||
+						strncmp(text, quantities[each].name, length) != 0))
 			each++;
-		if (each == POPULATION_ALL)
+		if (each == REQUEST_KINDS)
 			key_fail(key,
 				 "must be read, rfo, prefetch, code or none for a request bit");
 		populations |= 1U << each;
@@ -163,22 +161,13 @@ static void read_entries(struct profile *profile, const struct key *section,
 	}
 }
 
-uint64_t profile_offcore(const struct profile *profile, uint64_t requests, uint64_t response)
-{
-	for (enum population each = 0; each < POPULATION_ALL; each++)
-		if (requests & profile->requests[each].mask)
-			response &= ~profile->requests[each].without;
-	return requests | response;
-}
-
-static void compose(struct profile *profile, const struct key *responses,
-		    enum population population, const struct offcore_part *request)
+static void compose(struct profile *profile, const struct key *responses, enum quantity population,
+		    const struct offcore_part *request)
 {
 	for (size_t i = 0; i < profile->response_count && request->mask; i++) {
 		const struct offcore_part *response = &profile->responses[i];
-		char sources[ROLE_SIZE];
 
-		if (population > POPULATION_RFO && response->sources != SOURCE_ANY_MISS)
+		if (population > QUANTITY_RFO && response->sources != SOURCE_ANY_MISS)
 			continue;
 
 		struct pmu_event *event = profile_add_event(profile, responses);
@@ -192,8 +181,7 @@ static void compose(struct profile *profile, const struct key *responses,
 		event->offcore = profile_offcore(profile, request->mask, response->mask);
 		text_append(event->name, sizeof(event->name), "%s.%s", request->name,
 			    response->name);
-		text_append(event->role, sizeof(event->role), "%s.%s", population_name(population),
-			    sources_name(response->sources, sources, sizeof(sources)));
+		event->role = role_from(role_named(quantities[population].name), response->sources);
 		if (!family_offcore_for(profile->family, event->offcore))
 			key_fail(responses, "gives %s a mask that no one register accepts",
 				 event->name);
@@ -205,7 +193,7 @@ void profile_read_offcore(struct profile *profile, const struct key *top)
 	struct key requests = key_optional(top, "requests");
 	struct key responses = key_optional(top, "responses");
 	struct key bits = key_optional(top, "bits");
-	struct key l3_prefetch = key_optional(&requests, population_name(POPULATION_L3_PREFETCH));
+	struct key l3_prefetch = key_optional(&requests, quantities[QUANTITY_L3_PREFETCH].name);
 	struct offcore_part into_l3 = { .mask = 0 };
 	struct offcore_part all = { .name = "ALL_COUNTED", .mask = profile->llc_misses_requests };
 
@@ -224,8 +212,8 @@ void profile_read_offcore(struct profile *profile, const struct key *top)
 		return;
 	qsort(profile->responses, profile->response_count, sizeof(profile->responses[0]),
 	      compare_responses);
-	for (enum population each = 0; each < POPULATION_ALL; each++)
+	for (enum quantity each = 0; each < REQUEST_KINDS; each++)
 		compose(profile, &responses, each, &profile->requests[each]);
-	compose(profile, &responses, POPULATION_ALL, &all);
-	compose(profile, &responses, POPULATION_L3_PREFETCH, &into_l3);
+	compose(profile, &responses, QUANTITY_ALL, &all);
+	compose(profile, &responses, QUANTITY_L3_PREFETCH, &into_l3);
 }

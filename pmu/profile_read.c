@@ -150,14 +150,6 @@ void profile_read_cpus(struct profile *profile, const struct key *top)
 	}
 }
 
-struct pmu_event *profile_add_event(struct profile *profile, const struct key *key)
-{
-	if (profile->event_count < PROFILE_EVENTS)
-		return &profile->events[profile->event_count++];
-	key_fail(key, "is past the limit of %d events", PROFILE_EVENTS);
-	return NULL;
-}
-
 static void check_event(const struct profile *profile, const struct key *key,
 			const struct pmu_event *event)
 {
@@ -186,7 +178,7 @@ static void read_event(struct profile *profile, const struct key *key, const cha
 	if (!event || !text)
 		return;
 	text_append(event->name, sizeof(event->name), "%s", text);
-	text_append(event->role, sizeof(event->role), "%s", role);
+	event->role = role_named(role);
 	event->code = key_hex(&code, profile->family->vendor == VENDOR_AMD ? 0xfff : 0xff);
 	event->umask = key_hex(&umask, 0xff);
 	event->edge = key_flag(&edge);
@@ -205,7 +197,7 @@ static void read_llc_misses(struct profile *profile, const struct key *top)
 
 	if (!key_object(&key, EVENT_KEYS " requests maybe_requests"))
 		return;
-	read_event(profile, &key, ROLE_LLC_MISSES);
+	read_event(profile, &key, "llc_misses");
 	profile->llc_misses_requests = key_hex(&requests, profile->family->request_bits);
 	for (size_t i = 0; i < key_length(&maybe, PROFILE_OTHER_SUMS); i++) {
 		struct key item = key_item(&maybe, i);
@@ -215,30 +207,26 @@ static void read_llc_misses(struct profile *profile, const struct key *top)
 	}
 }
 
-static bool is_composed(const struct profile *profile, enum population population)
+static bool is_composed(const struct profile *profile, enum quantity population)
 {
-	if (population == POPULATION_PREFETCH)
+	if (population == QUANTITY_PREFETCH)
 		return profile->family->offcore_count > 0;
-	return population <= POPULATION_ALL || population == POPULATION_L3_PREFETCH;
+	return population <= QUANTITY_ALL || population == QUANTITY_L3_PREFETCH;
 }
 
 static void check_role(const struct profile *profile, const struct key *key, const char *name)
 {
-	struct role role;
-	char sources[ROLE_SIZE];
+	const struct role *role = role_listed(name);
 
-	if (!role_parse(name, &role)) {
+	if (!role)
 		key_fail(key, "is not a role, such as load.local_dram");
-	} else if (role.population == POPULATION_NONE) {
-		if (strcmp(name, ROLE_LLC_REFERENCES) != 0 && strcmp(name, ROLE_PAGE_WALKS) != 0 &&
-		    strcmp(name, ROLE_L2_DATA_MISSES) != 0)
-			key_fail(key, "does not belong under events");
-	} else if (is_composed(profile, role.population)) {
+	else if (role_has(role, UNCORE) || role_is(role, QUANTITY_LLC_MISSES))
+		key_fail(key, "does not belong under events");
+	else if (is_composed(profile, role->quantity))
 		key_fail(key, "is composed from requests and responses, not listed");
-	} else if (strcmp(strchr(name, '.') + 1,
-			  sources_name(role.sources, sources, sizeof(sources))) != 0) {
-		key_fail(key, "must be spelled %s.%s", population_name(role.population), sources);
-	}
+	else if (role->population && role != role_from(role->population, role->sources))
+		key_fail(key, "must be spelled %s",
+			 role_from(role->population, role->sources)->name);
 }
 
 /* A role holds one event, or a list of events that add up to it. */
@@ -275,7 +263,7 @@ static void read_terms(const struct profile *profile, const struct key *metric, 
 		struct key term = key_item(&list, i);
 
 		terms[i] = key_text(&term);
-		if (terms[i] && !profile_event(profile, terms[i]))
+		if (terms[i] && !profile_event(profile, role_named(terms[i])))
 			key_fail(&term, "is %s, which no event of this profile counts", terms[i]);
 	}
 }
@@ -318,13 +306,12 @@ static void check_erratum(const struct profile *profile, const struct key *key,
 			  const struct erratum *erratum)
 {
 	struct key roles = key_optional(key, "roles");
-	struct role role;
 
 	/* One that is spelled out may be an uncore's, or one that an extending profile dropped. */
-	if (key->faults->failed || role_parse(erratum->roles, &role))
+	if (key->faults->failed || role_listed(erratum->roles))
 		return;
 	for (size_t i = 0; i < profile->event_count; i++)
-		if (erratum_applies(erratum, profile->events[i].role))
+		if (role_matches(profile->events[i].role, erratum->roles))
 			return;
 	key_fail(&roles, "matches no role of this profile");
 }
@@ -360,9 +347,8 @@ static void read_lost(struct profile *profile, const struct key *top)
 		return;
 	json_object_foreach (lost.value, name, value) {
 		struct key key = key_optional(&lost, name);
-		struct role role;
 
-		if (!role_parse(name, &role))
+		if (!role_listed(name))
 			key_fail(&key, "is not a role, such as read.local_dram");
 		else if (profile->lost_count == ARRAY_SIZE(profile->lost))
 			key_fail(&key, "is past the limit of %d roles", PROFILE_EVENTS);

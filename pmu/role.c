@@ -1,147 +1,118 @@
 #include "pmu/role.h"
 
+#include <fnmatch.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "msr/base/text.h"
+#include "msr/base/pool.h"
 
-/* Wider groups come first, so that naming a set picks the shortest spelling. */
-static const struct source_row {
-	uint32_t sources;
-	const char *name, *words;
-} source_rows[] = {
-	{ SOURCE_ANY, "any", "anywhere" },
-	{ SOURCE_L1_MISS, "l1_miss", "beyond L1" },
-	{ SOURCE_L2_MISS, "l2_miss", "beyond L2" },
-	{ SOURCE_ANY_MISS, "any_miss", "beyond the last-level cache" },
-	{ SOURCE_L1_HIT, "l1_hit", "L1" },
-	{ SOURCE_FB_HIT, "fb_hit", "a fill buffer" },
-	{ SOURCE_L2_HIT, "l2_hit", "L2" },
-	{ SOURCE_LLC_HIT, "llc_hit", "L3" },
-	{ SOURCE_LLC_HIT_PLAIN, "llc_hit_plain", "L3 (no snoop)" },
-	{ SOURCE_LLC_HIT_CLEAN, "llc_hit_clean", "L3 (a peer's clean line)" },
-	{ SOURCE_LLC_HIT_HITM, "llc_hit_hitm", "L3 (a peer's dirty line)" },
-	{ SOURCE_LOCAL_DRAM, "local_dram", "local DRAM" },
-	{ SOURCE_REMOTE_DRAM, "remote_dram", "remote DRAM" },
-	{ SOURCE_REMOTE_FWD, "remote_fwd", "remote cache (clean forward)" },
-	{ SOURCE_REMOTE_HITM, "remote_hitm", "remote cache (HITM)" },
-	{ SOURCE_SNC_DRAM, "snc_dram", "far-cluster DRAM" },
-	{ SOURCE_MCDRAM, "mcdram", "MCDRAM" },
-	{ SOURCE_NEAR_CACHE, "near_cache", "another cache of this package" },
-	{ SOURCE_OTHER, "other", "other memory or I/O" },
+const struct quantity_row quantities[] = {
+#define QUANTITY(id, name_, ...) { .name = name_, __VA_ARGS__ },
+#include "pmu/quantities.def"
+#undef QUANTITY
+	[QUANTITY_UNLISTED] = { "", "requests", EVIDENCE, SOURCE_L2_MISS, NULL },
 };
 
-static const struct {
-	const char *name, *words;
-} populations[] = {
-	[POPULATION_READ] = { "read", "reads" },
-	[POPULATION_RFO] = { "rfo", "RFOs" },
-	[POPULATION_PREFETCH] = { "prefetch", "prefetches" },
-	[POPULATION_CODE] = { "code", "code reads" },
-	[POPULATION_ALL] = { "all", "requests" },
-	[POPULATION_LOAD] = { "load", "retired loads" },
-	[POPULATION_FILL] = { "fill", "demand fills" },
-	[POPULATION_L2_PREFETCH] = { "l2_prefetch", "L2 prefetches" },
-	[POPULATION_L3_PREFETCH] = { "l3_prefetch", "L3 prefetches" },
-	[POPULATION_NONE] = { "", "requests" },
-};
+/* Several threads load records at once. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct pool *pool;
+static void *roles;
 
-static const struct {
-	const char *name;
-	uint32_t sources;
-} stand_alone[] = {
-	{ ROLE_LLC_MISSES, SOURCE_ANY_MISS },
-	{ ROLE_LLC_REFERENCES, SOURCE_L2_MISS },
-	{ ROLE_L2_DATA_MISSES, SOURCE_L2_MISS },
-	{ ROLE_PAGE_WALKS, 0 },
-	{ ROLE_IMC_READS, 0 },
-	{ ROLE_IMC_WRITES, 0 },
-};
-
-static bool spells(const char *text, size_t length, const char *name)
+static int by_name(const void *left, const void *right)
 {
-	return strlen(name) == length && strncmp(text, name, length) == 0;
+	return strcmp(((const struct role *)left)->name, ((const struct role *)right)->name);
 }
 
-uint32_t sources_parse(const char *names)
+static const struct role *resolve(const char *name)
 {
-	uint32_t sources = 0;
+	struct role role = { name, QUANTITY_UNLISTED, 0, NULL };
+	const struct role **known = tfind(&role, &roles, by_name);
+	const char *dot = strchr(name, '.');
 
-	do {
-		size_t length = strcspn(names, "+");
-		size_t row = 0;
-
-		while (!spells(names, length, source_rows[row].name))
-			if (++row == ARRAY_SIZE(source_rows))
-				return 0;
-		sources |= source_rows[row].sources;
-		names += length;
-	} while (*names++ == '+');
-	return sources;
-}
-
-bool role_parse(const char *name, struct role *role)
-{
-	size_t length = strcspn(name, ".");
-
-	for (size_t i = 0; i < ARRAY_SIZE(stand_alone); i++) {
-		if (strcmp(name, stand_alone[i].name) == 0) {
-			*role = (struct role){ POPULATION_NONE, stand_alone[i].sources };
-			return true;
-		}
+	if (known)
+		return *known;
+	pool = pool ? pool : pool_new();
+	role.name = pool_format(pool, "%s", name);
+	role.sources = dot ? sources_parse(dot + 1) : 0;
+	if (role.sources) {
+		role.population = resolve(pool_format(pool, "%.*s", (int)(dot - name), name));
+		if (role_has(role.population, BY_SOURCE))
+			role.quantity = role.population->quantity;
 	}
-	for (enum population each = 0; each < POPULATION_NONE && name[length]; each++) {
-		if (spells(name, length, populations[each].name)) {
-			*role = (struct role){ each, sources_parse(name + length + 1) };
-			return role->sources != 0;
-		}
+	for (enum quantity each = 0; each < QUANTITY_UNLISTED; each++) {
+		if (strcmp(quantities[each].name, name) != 0)
+			continue;
+		role.quantity = each;
+		role.sources = quantities[each].flags & BY_SOURCE ? 0 : quantities[each].sources;
+	}
+
+	const struct role *kept = POOL_COPY(pool, role);
+
+	must_have(tsearch(kept, &roles, by_name));
+	return kept;
+}
+
+const struct role *role_named(const char *name)
+{
+	if (!name || !*name)
+		return NULL;
+	pthread_mutex_lock(&lock);
+
+	const struct role *role = resolve(name);
+
+	pthread_mutex_unlock(&lock);
+	return role;
+}
+
+const struct role *role_listed(const char *name)
+{
+	const struct role *role = role_named(name);
+
+	if (!role || role->quantity == QUANTITY_UNLISTED)
+		return NULL;
+	return role_has(role, BY_SOURCE) && !role->sources ? NULL : role;
+}
+
+const struct role *role_from(const struct role *population, uint32_t sources)
+{
+	char name[4 * ROLE_SIZE];
+
+	snprintf(name, sizeof(name), "%.*s.%s", ROLE_SIZE, population->name, SOURCES_NAME(sources));
+	return role_named(name);
+}
+
+const char *role_name(const struct role *role)
+{
+	return role ? role->name : "";
+}
+
+bool role_has(const struct role *role, enum quantity_flag flag)
+{
+	return role && (quantities[role->quantity].flags & flag);
+}
+
+bool role_is(const struct role *role, enum quantity quantity)
+{
+	return role && role->quantity == quantity;
+}
+
+bool role_is_judged(const struct role *role)
+{
+	return role && !role_has(role, EVIDENCE | UNCORE);
+}
+
+bool role_matches(const struct role *role, const char *globs)
+{
+	while (role && globs && *globs) {
+		size_t length = strcspn(globs, " ");
+		char glob[ROLE_SIZE];
+
+		snprintf(glob, sizeof(glob), "%.*s", (int)length, globs);
+		if (fnmatch(glob, role->name, 0) == 0)
+			return true;
+		globs += length + strspn(globs + length, " ");
 	}
 	return false;
-}
-
-bool population_is_prefetch(enum population population)
-{
-	return population == POPULATION_PREFETCH || population == POPULATION_L2_PREFETCH ||
-	       population == POPULATION_L3_PREFETCH;
-}
-
-bool role_is_witness(const char *name)
-{
-	struct role role;
-
-	return !role_parse(name, &role) || population_is_prefetch(role.population) ||
-	       (role.population == POPULATION_NONE && strcmp(name, ROLE_LLC_MISSES) != 0);
-}
-
-const char *population_name(enum population population)
-{
-	return populations[population].name;
-}
-
-const char *population_words(enum population population)
-{
-	return populations[population].words;
-}
-
-static const char *spell(uint32_t sources, bool words, char *text, size_t size)
-{
-	*text = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(source_rows); i++) {
-		const struct source_row *row = &source_rows[i];
-
-		if ((sources & row->sources) != row->sources)
-			continue;
-		text_join(text, size, words ? " or " : "+", words ? row->words : row->name);
-		sources &= ~row->sources;
-	}
-	return text;
-}
-
-const char *sources_name(uint32_t sources, char *text, size_t size)
-{
-	return spell(sources, false, text, size);
-}
-
-const char *sources_words(uint32_t sources, char *text, size_t size)
-{
-	return spell(sources, true, text, size);
 }

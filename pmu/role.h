@@ -1,91 +1,70 @@
-/* A role says what an event claims to count: `population.source`, or a stand-alone name. */
+/* A role says what an event claims to count: a quantity, or its lines from some sources. */
 #pragma once
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
-/* Where a line can come from. A set of sources is a uint32_t of these bits. */
-enum source {
-	SOURCE_L1_HIT = 1 << 0,
-	SOURCE_FB_HIT = 1 << 1, /* the line was already on its way */
-	SOURCE_L2_HIT = 1 << 2,
-	SOURCE_LLC_HIT_PLAIN = 1 << 3, /* no other core had to be asked */
-	SOURCE_LLC_HIT_CLEAN = 1 << 4, /* a core that shares the L3 held it clean */
-	SOURCE_LLC_HIT_HITM = 1 << 5,  /* a core that shares the L3 held it dirty */
-	SOURCE_LOCAL_DRAM = 1 << 6,
-	SOURCE_REMOTE_DRAM = 1 << 7,
-	SOURCE_REMOTE_FWD = 1 << 8,
-	SOURCE_REMOTE_HITM = 1 << 9,
-	SOURCE_SNC_DRAM = 1 << 10, /* another cluster of this package */
-	SOURCE_MCDRAM = 1 << 11,
-	SOURCE_NEAR_CACHE = 1 << 12, /* another cluster, CCX or tile of this package */
-	SOURCE_OTHER = 1 << 13,	     /* I/O, persistent or CXL memory, or undocumented */
+#include "pmu/source.h"
 
-	SOURCE_LLC_HIT = SOURCE_LLC_HIT_PLAIN | SOURCE_LLC_HIT_CLEAN | SOURCE_LLC_HIT_HITM,
-	SOURCE_ANY_MISS = (SOURCE_OTHER << 1) - SOURCE_LOCAL_DRAM,
-	SOURCE_L2_MISS = SOURCE_LLC_HIT | SOURCE_ANY_MISS,
-	SOURCE_L1_MISS = SOURCE_L2_HIT | SOURCE_L2_MISS,
-	SOURCE_ANY = SOURCE_L1_HIT | SOURCE_FB_HIT | SOURCE_L1_MISS,
+#define ROLE_SIZE 96
+
+enum quantity {
+#define QUANTITY(id, ...) QUANTITY_##id,
+#include "pmu/quantities.def"
+#undef QUANTITY
+	QUANTITY_UNLISTED,
 };
 
-enum population {
-	POPULATION_READ, /* this and the next four are offcore requests */
-	POPULATION_RFO,
-	POPULATION_PREFETCH, /* on AMD, the fills of the L1's prefetchers */
-	POPULATION_CODE,
-	POPULATION_ALL,		/* every request that LLC_MISSES includes on this CPU */
-	POPULATION_LOAD,	/* retired loads */
-	POPULATION_FILL,	/* AMD demand fills */
-	POPULATION_L2_PREFETCH, /* AMD: the L2's prefetches, which fill no L1 */
-	POPULATION_L3_PREFETCH, /* Intel: prefetches into the L3 alone */
-	POPULATION_NONE,	/* a stand-alone role */
+/* The quantities below this one are the kinds of offcore request. */
+#define REQUEST_KINDS QUANTITY_ALL
+
+enum quantity_flag {
+	BY_SOURCE = 1 << 0,   /* its roles are NAME.SOURCES */
+	ANY_REQUEST = 1 << 1, /* it counts reads and RFOs alike */
+	PREFETCHES = 1 << 2,
+	EVIDENCE = 1 << 3, /* too loosely documented to be judged: it only explains other counts */
+	UNCORE = 1 << 4,
+	MEMORY = 1 << 5, /* traffic on memory channels */
 };
 
-#define ROLE_SIZE	    96
-#define ROLE_LLC_MISSES	    "llc_misses"
-#define ROLE_LLC_REFERENCES "llc_references"
-#define ROLE_ALL_MISSES	    "all.any_miss"
-#define ROLE_L2_DATA_MISSES "l2_data.l2_miss"
-#define ROLE_PAGE_WALKS	    "page_walks"
-#define ROLE_IMC_READS	    "imc.reads"
-#define ROLE_IMC_WRITES	    "imc.writes"
+struct quantity_row {
+	const char *name, *words;
+	unsigned flags;
+	uint32_t sources; /* that can serve it */
+	/* For each access, as an expression over what a kernel declares; or NULL. */
+	const char *answer;
+};
 
-/* Roles that no profile has, since no experiment of the audit judges them. */
-#define ROLE_STORES	     "stores"
-#define ROLE_L1_LINES_IN     "l1.lines_in"
-#define ROLE_L2_LINES_IN     "l2.lines_in"
-#define ROLE_L2_WRITEBACKS   "l2.writebacks"
-#define ROLE_L2_MISSES	     "l2.misses"
-#define ROLE_L2_REFERENCES   "l2.references"
-#define ROLE_L2_TRANSACTIONS "l2.transactions" /* requests, and fills and writebacks too */
-#define ROLE_L3_REFERENCES   "l3.references"
-#define ROLE_IMC_TRAFFIC     "imc.traffic" /* reads and writes together */
+/* By enum quantity. */
+extern const struct quantity_row quantities[];
 
+/* There is one for each name, so roles are compared as pointers. They are never freed. */
 struct role {
-	enum population population;
-	uint32_t sources; /* 0 for a stand-alone role that has none */
+	const char *name;
+	enum quantity quantity;
+	uint32_t sources; /* 0 if it has nothing to do with them */
+	/* NAME of NAME.SOURCES, as a role; NULL for a role of any other form. */
+	const struct role *population;
 };
 
-/* False for an unknown role. */
-bool role_parse(const char *name, struct role *role);
+/* A name that the registry lacks gets QUANTITY_UNLISTED. NULL for NULL or an empty name. */
+const struct role *role_named(const char *name);
 
-/* Whether it is only evidence for other roles: what it includes is documented too loosely to test.
- */
-bool role_is_witness(const char *name);
+/* The same, but NULL unless it is a role of a listed quantity. */
+const struct role *role_listed(const char *name);
 
-bool population_is_prefetch(enum population population);
+/* ROLE(LLC_MISSES) is "llc_misses", and ROLE_FROM(READ, LOCAL_DRAM) is "read.local_dram". */
+#define ROLE(id)	      role_named(quantities[QUANTITY_##id].name)
+#define ROLE_FROM(id, source) role_from(ROLE(id), SOURCE_##source)
 
-const char *population_name(enum population population);
+const struct role *role_from(const struct role *population, uint32_t sources);
 
-/* What its members are called in a sentence: "reads", "retired loads". */
-const char *population_words(enum population population);
+/* These accept NULL, which has an empty name and no flag. */
+const char *role_name(const struct role *role);
+bool role_has(const struct role *role, enum quantity_flag flag);
+bool role_is(const struct role *role, enum quantity quantity);
 
-/* "local_dram+remote_fwd" as a set; 0 if any part is unknown. */
-uint32_t sources_parse(const char *names);
+/* Whether the audit holds it to a known answer. */
+bool role_is_judged(const struct role *role);
 
-/* The reverse, with a group's name wherever the whole group is there. Returns `text`. */
-const char *sources_name(uint32_t sources, char *text, size_t size);
-
-/* For a sentence: "local DRAM or a remote cache's clean copy". Returns `text`. */
-const char *sources_words(uint32_t sources, char *text, size_t size);
+/* Whether its name matches one of `globs`, which are separated by spaces. */
+bool role_matches(const struct role *role, const char *globs);

@@ -1,5 +1,6 @@
 /* The table of commands, from which the help, the manual page and the completion are all made. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "bench/cli/cli.h"
 
@@ -28,6 +29,14 @@ const struct command *command_at(size_t index)
 		qsort(commands, count, sizeof(void *), by_rank);
 	sorted = true;
 	return index < count ? commands[index] : NULL;
+}
+
+const struct command *command_named(const char *name)
+{
+	for (size_t i = 0; command_at(i); i++)
+		if (strcmp(command_at(i)->name, name) == 0)
+			return command_at(i);
+	return NULL;
 }
 
 const struct option_spec *command_option(const struct command *command, size_t index)

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "msr/base/error.h"
+#include "bench/commands/command.h"
 
 /* What a path leads to, however it is spelled or linked. */
 struct file_id {
@@ -25,12 +25,6 @@ bool file_id_same(const struct file_id *one, const struct file_id *other);
 
 /* Whether output_write() can be expected to work. It changes nothing. */
 int output_file_check(const char *path, struct error *err);
-
-/* It need not check its writes: the stream remembers a failure. */
-struct content {
-	void (*write)(const void *data, FILE *out);
-	const void *data;
-};
 
 /*
  * A file is replaced whole or not at all, even if the program exits meanwhile. A pipe, a terminal

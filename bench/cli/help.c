@@ -9,14 +9,6 @@ static void print_page(struct page *page)
 	page_free(page);
 }
 
-static void add_two_columns(struct page *page, const char *heading)
-{
-	page_heading(page, "%s", heading);
-	page_table(page);
-	page_column(page, ALIGN_LEFT, "%s", "");
-	page_column(page, ALIGN_LEFT, "%s", "");
-}
-
 void help_overview(void)
 {
 	struct page *page = page_new();
@@ -24,12 +16,10 @@ void help_overview(void)
 
 	page_heading(page, "Usage: pmuaudit COMMAND [OPTION...]");
 	page_text(page, "Finds out whether a CPU's memory counters count what their names say.");
-	add_two_columns(page, "Commands:");
-	for (size_t i = 0; (command = command_at(i)); i++) {
-		page_row(page);
-		page_cell(page, "  %s", command->name);
-		page_cell(page, "%s", command->summary);
-	}
+	page_heading(page, "Commands:");
+	PAGE_TABLE(page, "", "");
+	for (size_t i = 0; (command = command_at(i)); i++)
+		PAGE_ROW(page, pool_format(page->pool, "  %s", command->name), command->summary);
 	page_heading(page, "Examples:");
 	page_code(page, "sudo pmuaudit run");
 	page_code(page, "pmuaudit run --simulate westmere-ep");
@@ -57,7 +47,8 @@ void help_command(const struct command *command)
 	page_heading(page, "Usage: pmuaudit %s [OPTION...]%s%s", command->name,
 		     command->operands ? " " : "", command->operands ? command->operands : "");
 	page_text(page, "%s", command->description);
-	add_two_columns(page, "Options:");
+	page_heading(page, "Options:");
+	PAGE_TABLE(page, "", "");
 	for (size_t i = 0; command_option(command, i); i++)
 		add_option(page, command_option(command, i));
 	page_heading(page, "Examples:");

@@ -1,19 +1,12 @@
-#include <jansson.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/cli/cli.h"
+#include "bench/cli/output.h"
 #include "bench/cli/overwrite.h"
+#include "bench/cli/signals.h"
 #include "msr/base/memory.h"
-
-static const struct command *command_named(const char *name)
-{
-	for (size_t i = 0; command_at(i); i++)
-		if (strcmp(command_at(i)->name, name) == 0)
-			return command_at(i);
-	return NULL;
-}
 
 static bool asks_for_help(const char *word)
 {
@@ -32,10 +25,26 @@ static void exit_for_memory(void)
 	exit(EXIT_UNTESTED);
 }
 
-/* jansson would leave out the value that it has no room for, and go on. */
-static void *allocate_json(size_t size)
+static int invoke(const struct command *command, const struct args *args)
 {
-	return must_have(malloc(size));
+	struct invocation call = { command, args, .console = &console };
+	struct output output;
+	struct error err;
+
+	if (overwrite_check(command, args, &err) < 0 || output_prepare(&output, &call, &err) < 0)
+		return cli_fail(&err);
+	signals_restore_on_death();
+	call.pool = pool_new();
+
+	int code = command->run(&call, &err);
+
+	record_free(call.record);
+	pool_free(call.pool);
+	if (code < 0)
+		code = cli_fail(&err);
+	if (call.fatal_signal)
+		raise(call.fatal_signal);
+	return code;
 }
 
 static int dispatch(int argc, char **argv)
@@ -72,13 +81,13 @@ static int dispatch(int argc, char **argv)
 		help_command(command);
 		return EXIT_PASS;
 	}
-	return overwrite_check(command, &args, &err) < 0 ? cli_fail(&err) : command->run(&args);
+	return invoke(command, &args);
 }
 
 int main(int argc, char **argv)
 {
 	memory_on_exhaustion(exit_for_memory);
-	json_set_alloc_funcs(allocate_json, free);
+	record_prepare_codec();
 
 	int code = dispatch(argc, argv);
 

@@ -7,20 +7,6 @@
 #include "bench/record/anonymous.h"
 #include "msr/base/text.h"
 
-const struct option_spec record_output_options[] = {
-	{ "format", 0, "FORMAT", "text, json, csv, tap, junit, markdown or html" },
-	{ "output", 'o', "FILE", "write the results to FILE, whose ending implies a format" },
-	{ "verbose", 'v', NULL, "show everything" },
-	{ "anonymous", 0, NULL, "leave out the names of hosts, users and files" },
-	{ 0 },
-};
-
-const struct option_spec plain_output_options[] = {
-	{ "format", 0, "FORMAT", "text or json" },
-	{ "output", 'o', "FILE", "write the results to FILE, whose ending implies a format" },
-	{ 0 },
-};
-
 static const char *format_implied(const char *path)
 {
 	static const struct {
@@ -38,8 +24,9 @@ static const char *format_implied(const char *path)
 	return "text";
 }
 
-int output_prepare(struct output *output, const struct args *args, FILE *stream, struct error *err)
+int output_prepare(struct output *output, struct invocation *call, struct error *err)
 {
+	const struct args *args = call->args;
 	const char *path = args_text(args, "output");
 	const char *name =
 		args_has(args, "format") ? args_text(args, "format") : format_implied(path);
@@ -49,31 +36,19 @@ int output_prepare(struct output *output, const struct args *args, FILE *stream,
 	*output = (struct output){
 		.format = format_find(name),
 		.path = dash ? NULL : path,
-		.stream = dash ? stdout : stream,
-		.verbose = args_has(args, "verbose"),
+		.stream = call->command->runs_a_program && !dash ? stderr : stdout,
 		.anonymous = args_has(args, "anonymous"),
 	};
+	call->output = output;
+	call->format = name;
+	call->verbose = args_has(args, "verbose");
+	call->as_text = !output->path && output->format == format_find("text");
 	if (output->format)
 		return output->path ? output_file_check(output->path, err) : 0;
 	for (size_t i = 0; format_at(i); i++)
 		text_join(names, sizeof(names), ", ", format_at(i)->name);
 	error_set(err, ERROR_USAGE, "", "bad --format '%s'", name);
 	return error_remedy(err, "choose from %s", names);
-}
-
-int output_prepare_plain(struct output *output, const struct args *args, struct error *err)
-{
-	int choice;
-
-	if (args_choice(args, "format", (const char *const[]){ "text", "json", NULL }, &choice,
-			err) < 0 ||
-	    output_prepare(output, args, stdout, err) < 0)
-		return -1;
-	if (output->format == format_find("text") || output->format == format_find("json"))
-		return 0;
-	return error_set(err, ERROR_USAGE, "give --format text or --format json",
-			 "the name %s implies %s, which this listing does not come in",
-			 output->path, output->format->name);
 }
 
 static bool wants_colour(const struct output *output)
@@ -83,70 +58,104 @@ static bool wants_colour(const struct output *output)
 	return !output->path && isatty(fileno(output->stream)) && !(no_colour && *no_colour);
 }
 
+static int deliver(const struct output *output, struct content content, struct error *err)
+{
+	cli_progress(NULL);
+	return output->path ? output_write(output->path, content, err)
+			    : output_write_stream(output->stream, "the results", content, err);
+}
+
+/* What stopped the whole run must not lie unseen in a file, nor be shown twice in one place. */
+static void repeat_obstacles(const struct invocation *call)
+{
+	struct file_id results, errors;
+
+	if (call->as_text && file_id_of_stream(&results, fileno(call->output->stream)) &&
+	    file_id_of_stream(&errors, STDERR_FILENO) && file_id_same(&results, &errors))
+		return;
+	for_each (finding, call->record->findings.all)
+		if (!finding->experiment && finding_blocks_verdict(finding))
+			cli_say("%s", finding->text);
+}
+
 struct rendering {
-	const struct output *output;
-	const json_t *document;
-	const struct page *page; /* written instead, unless NULL */
+	const struct format *format;
+	struct report report;
 };
 
 static void render(const void *data, FILE *out)
 {
-	const struct rendering *what = data;
-	const struct report_style style = { what->output->verbose, wants_colour(what->output) };
+	const struct rendering *rendering = data;
 
-	if (what->page)
-		page_write_text(what->page, out, style.colour);
-	else
-		what->output->format->write(what->document, &style, out);
+	rendering->format->write(&rendering->report, out);
 }
 
-static int deliver(const struct output *output, const json_t *document, const struct page *page)
+static int write_record(const struct invocation *call, struct error *err)
 {
-	const struct content content = { render, &(struct rendering){ output, document, page } };
-	struct error err;
-
-	cli_progress(NULL);
-
-	int status = output->path
-			     ? output_write(output->path, content, &err)
-			     : output_write_stream(output->stream, "the results", content, &err);
-
-	return status < 0 ? cli_fail(&err) : EXIT_PASS;
-}
-
-int output_rendering(const struct output *output, json_t *record)
-{
-	if (output->anonymous)
-		record_anonymise(record);
-	return deliver(output, record, NULL);
-}
-
-int output_record(const struct output *output, json_t *record)
-{
-	static const enum exit_code codes[] = {
-		[VERDICT_PASS] = EXIT_PASS,
-		[VERDICT_FAIL] = EXIT_FAIL,
-		[VERDICT_UNTESTED] = EXIT_UNTESTED,
+	const struct output *output = call->output;
+	const struct command *author = command_named(call->record->run.command);
+	struct record *anonymous = output->anonymous ? record_anonymous(call->record, err) : NULL;
+	const struct rendering rendering = {
+		output->format,
+		{ anonymous ? anonymous : call->record, author ? author->view : NULL, call->verbose,
+		  wants_colour(output) },
 	};
-	int code = output_rendering(output, record);
 
-	return code == EXIT_PASS ? (int)codes[record_verdict(record)] : code;
-}
+	if (output->anonymous && !anonymous)
+		return -1;
+	if (author == call->command && call->record->run.topology.cpu_count)
+		repeat_obstacles(call);
 
-int output_plain(const struct output *output, const json_t *document, const struct page *page)
-{
-	return deliver(output, document, output->format == format_find("text") ? page : NULL);
-}
+	int status = deliver(output, (struct content){ render, &rendering }, err);
 
-int output_listing(const struct args *args, json_t *document, struct page *page)
-{
-	struct output output;
-	struct error err;
-	int status = output_prepare_plain(&output, args, &err) < 0
-			     ? cli_fail(&err)
-			     : output_plain(&output, document, page);
-
-	json_decref(document);
-	page_free(page);
+	record_free(anonymous);
 	return status;
 }
+
+struct coloured_page {
+	const struct page *page;
+	bool colour;
+};
+
+static void render_page(const void *data, FILE *out)
+{
+	const struct coloured_page *text = data;
+
+	page_write_text(text->page, out, text->colour);
+}
+
+static int write_listing(const struct invocation *call, struct content json,
+			 const struct page *page, struct error *err)
+{
+	const struct output *output = call->output;
+	const struct coloured_page text = { page, wants_colour(output) };
+
+	if (output->format == format_find("text"))
+		return deliver(output, (struct content){ render_page, &text }, err);
+	if (output->format == format_find("json"))
+		return deliver(output, json, err);
+	if (args_has(call->args, "format"))
+		return error_set(err, ERROR_USAGE, "choose from text, json", "bad --format '%s'",
+				 output->format->name);
+	return error_set(err, ERROR_USAGE, "give --format text or --format json",
+			 "the name %s implies %s, which this listing does not come in",
+			 output->path, output->format->name);
+}
+
+static void write_early(const struct invocation *call, const struct page *page)
+{
+	page_write_text(page, call->output->stream, false);
+	fputc('\n', call->output->stream);
+	fflush(call->output->stream);
+}
+
+const struct console console = {
+	.say = cli_say,
+	.fail = cli_fail,
+	.progress = cli_progress,
+	.write_record = write_record,
+	.write_listing = write_listing,
+	.write_early = write_early,
+	.check_file = output_file_check,
+	.write_file = output_write,
+};

@@ -158,7 +158,7 @@ static int add_outputs(struct outputs *outputs, const struct command *command,
 	struct target target = { .name = "standard output" };
 
 	/* A program that is run owns standard output, and what it does there is its own affair. */
-	if (!args_has(args, "output") && !command->options_first &&
+	if (!args_has(args, "output") && !command->runs_a_program &&
 	    file_id_of_stream(&target.id, STDOUT_FILENO) && add_output(outputs, &target) < 0)
 		return -1;
 	for (size_t i = 0; (spec = command_option(command, i)); i++) {
@@ -199,7 +199,7 @@ int overwrite_check(const struct command *command, const struct args *args, stru
 	for (size_t i = 0; command_option(command, i); i++)
 		if (check_option(&outputs, command_option(command, i), args) < 0)
 			return -1;
-	if (command->options_first)
+	if (command->runs_a_program)
 		return args->operand_count ? check_program(&outputs, args->operands) : 0;
 	for (size_t i = 0; names_files(command->operands) && i < args->operand_count; i++)
 		if (check_input(&outputs, args->operands[i]) < 0)

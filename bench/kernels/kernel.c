@@ -1,6 +1,7 @@
 #include "bench/kernels/kernel.h"
 
-#include <stdbool.h>
+#include <math.h>
+#include <string.h>
 
 #include "msr/base/util.h"
 #include "msr/cpuid.h"
@@ -161,11 +162,41 @@ struct kernel_cost kernel_cost(const struct kernel_plan *plan)
 		enum access_op op = kernel->accesses[i].op;
 
 		cost.loads += costs[op].loads * accesses;
+		cost.stores += costs[op].stores * accesses;
 		cost.nominal_bytes +=
 			(costs[op].loads + costs[op].stores) * accesses * kernel_width(plan);
 		cost.traffic_bytes += costs[op].transfers * span;
 	}
 	return cost;
+}
+
+double kernel_declares(const struct kernel_plan *plan, const char *name)
+{
+	struct kernel_cost cost = kernel_cost(plan);
+	double lines =
+		kernel_of(plan->kind)->arrays * (double)MIN(plan->stride, LINE_BYTES) / LINE_BYTES;
+	const struct {
+		const char *name;
+		double in_a_step;
+	} declared[] = {
+		{ "loads", cost.loads },
+		{ "stores", cost.stores },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(declared); i++)
+		if (strcmp(declared[i].name, name) == 0)
+			return declared[i].in_a_step / lines;
+	return NAN;
+}
+
+bool kernel_does(enum kernel_kind kind, enum access_op op)
+{
+	const struct kernel *kernel = kernel_of(kind);
+
+	for (unsigned i = 0; i < kernel->arrays; i++)
+		if (kernel->accesses[i].op == op)
+			return true;
+	return false;
 }
 
 enum kernel_isa kernel_widest_isa(void)

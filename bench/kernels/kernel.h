@@ -1,29 +1,7 @@
 /* The measured loops, by name. They are assembly, so no compiler flag changes what they access. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-
-enum kernel_kind {
-	KERNEL_CHASE,
-	KERNEL_LOAD,
-	KERNEL_STORE,	 /* a[i] = 1.0 */
-	KERNEL_STORE_NT, /* ends with a fence */
-	KERNEL_UPDATE,	 /* a[i]++: on integers if scalar, otherwise on doubles */
-	KERNEL_COPY,	 /* a[i] = b[i] */
-	KERNEL_TRIAD,	 /* a[i] = b[i] + 3.0 * c[i] */
-	KERNEL_COPY_NT,
-	KERNEL_TRIAD_NT,
-	KERNEL_FLUSH, /* evicts each line from every cache, and waits until that is done */
-};
-
-/* A chase and a flush are scalar, whatever they are given. */
-enum kernel_isa {
-	ISA_SCALAR, /* one 8-byte access every `stride` bytes, in ascending order */
-	ISA_SSE2,   /* this and the wider ones touch every byte, and ignore `stride` */
-	ISA_AVX,
-	ISA_AVX512,
-};
+#include "bench/model/experiment.h"
 
 enum access_op {
 	ACCESS_CHASE,
@@ -87,12 +65,21 @@ unsigned kernel_instructions_per_step(const struct kernel_plan *plan);
 
 /* What one step amounts to. */
 struct kernel_cost {
-	unsigned loads;
+	unsigned loads, stores;
 	unsigned nominal_bytes; /* that its instructions move */
 	unsigned traffic_bytes; /* that memory would move: whole lines, and write-allocate */
 };
 
 struct kernel_cost kernel_cost(const struct kernel_plan *plan);
+
+/*
+ * What the kernel does for each line that it touches, by a name that expressions use: "loads" or
+ * "stores". NAN for any other name.
+ */
+double kernel_declares(const struct kernel_plan *plan, const char *name);
+
+/* Whether any of its accesses is of that kind. */
+bool kernel_does(enum kernel_kind kind, enum access_op op);
 
 /* The widest that both this CPU and the operating system support. */
 enum kernel_isa kernel_widest_isa(void);

@@ -9,6 +9,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "msr/base/memory.h"
+
 #define STACK_BYTES (256 * KIB)
 /* Prefetchers fetch lines in pairs. */
 #define UNSHARED alignas(2 * LINE_BYTES)
@@ -93,13 +95,11 @@ static void *serve(void *self)
 
 int helper_start(struct helper **result, unsigned cpu, struct error *err)
 {
-	struct helper *helper = aligned_alloc(alignof(struct helper), sizeof(*helper));
+	struct helper *helper = must_have(aligned_alloc(alignof(struct helper), sizeof(*helper)));
 	struct affinity affinity = only(cpu);
 	pthread_attr_t attributes;
 	sigset_t all, before;
 
-	if (!helper)
-		return error_no_memory(err);
 	*helper = (struct helper){ .cpu = cpu };
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);

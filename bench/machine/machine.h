@@ -41,8 +41,7 @@ struct machine_ops {
 	/* Accepts a zeroed buffer. Helper threads are dismissed first, as they may be using it. */
 	void (*release)(void *self, struct buffer *buffer);
 	/* Links every `stride`th byte of the first `bytes` into one fully random cycle. */
-	int (*link)(void *self, struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed,
-		    struct error *err);
+	void (*link)(struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed);
 	/* Runs a job on the calling thread, touching next to nothing else. Returns nanoseconds. */
 	double (*run)(void *self, const struct job *job);
 	/*

@@ -8,6 +8,7 @@
 #include "bench/kernels/chain.h"
 #include "bench/machine/helper.h"
 #include "bench/machine/memory.h"
+#include "msr/base/memory.h"
 
 /* A job as a helper keeps it: the caller's own may be gone while it still repeats. */
 struct errand {
@@ -76,14 +77,11 @@ static void native_release(void *self, struct buffer *buffer)
 	memory_release(buffer);
 }
 
-static int native_link(void *self, struct buffer *buffer, size_t bytes, size_t stride,
-		       uint64_t seed, struct error *err)
+static void native_link(struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed)
 {
 	struct chain chain = chain_plan(bytes, stride, 0, seed);
 
-	(void)self, (void)err;
 	chain_write(&chain, buffer->state);
-	return 0;
 }
 
 static struct errand errand_for(const struct job *job)
@@ -116,11 +114,7 @@ static struct seat *seat_on(struct native *native, unsigned cpu, struct error *e
 	for (seat = native->seats; seat; seat = seat->next)
 		if (seat->cpu == cpu)
 			return seat;
-	seat = calloc(1, sizeof(*seat));
-	if (!seat) {
-		error_no_memory(err);
-		return NULL;
-	}
+	seat = must_have(calloc(1, sizeof(*seat)));
 	if (helper_start(&seat->helper, cpu, err) < 0) {
 		free(seat);
 		return NULL;
@@ -251,12 +245,8 @@ int machine_open_native(struct machine *machine, struct error *err)
 	if (topology_load(&machine->topology, NULL, err) < 0)
 		return -1;
 
-	struct native *native = calloc(1, sizeof(*native));
+	struct native *native = must_have(calloc(1, sizeof(*native)));
 
-	if (!native) {
-		machine_close(machine);
-		return error_no_memory(err);
-	}
 	native->one_node = surely_one_node(&machine->topology);
 	machine->self = native;
 	machine->ops = &native_ops;

@@ -3,6 +3,7 @@
 
 #include "bench/kernels/chain.h"
 #include "bench/machine/machine.h"
+#include "msr/base/memory.h"
 #include "msr/sim/sim.h"
 
 #define CPUID_1_ECX_AVX	    BIT(28)
@@ -100,37 +101,28 @@ static int simulated_allocate(void *self, struct buffer *buffer, size_t bytes, u
 			      bool huge, struct error *err)
 {
 	struct simulated *machine = self;
-	struct mapping *mapping = calloc(1, sizeof(*mapping));
+	struct mapping mapping = { .huge = huge };
 
 	*buffer = (struct buffer){ .bytes = bytes, .node = node };
-	if (!mapping)
-		return error_no_memory(err);
-	if (sim_map(machine->sim, bytes, node, huge, &mapping->address, err) < 0) {
-		free(mapping);
+	if (sim_map(machine->sim, bytes, node, huge, &mapping.address, err) < 0)
 		return -1;
-	}
-	mapping->huge = huge;
-	buffer->state = mapping;
+	buffer->state = must_have(malloc(sizeof(mapping)));
+	*(struct mapping *)buffer->state = mapping;
 	if (simulated_verify(machine, buffer, err) == 0)
 		return 0;
 	simulated_release(machine, buffer);
 	return -1;
 }
 
-static int simulated_link(void *self, struct buffer *buffer, size_t bytes, size_t stride,
-			  uint64_t seed, struct error *err)
+static void simulated_link(struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed)
 {
 	struct mapping *mapping = buffer->state;
 
-	(void)self;
 	free(mapping->cycle);
 	mapping->chain = chain_plan(bytes, stride, 0, seed);
-	mapping->cycle = calloc(mapping->chain.links, sizeof(*mapping->cycle));
-	if (!mapping->cycle)
-		return error_no_memory(err);
+	mapping->cycle = must_have(calloc(mapping->chain.links, sizeof(*mapping->cycle)));
 	for (size_t i = 0; i < mapping->chain.links; i++)
 		mapping->cycle[i] = mapping->address + chain_offset(&mapping->chain, i);
-	return 0;
 }
 
 static struct replay replay_of(unsigned cpu, const struct job *job)
@@ -292,8 +284,7 @@ static void simulated_close(void *self)
 {
 	struct simulated *machine = self;
 
-	if (machine->sim)
-		sim_close(machine->sim);
+	sim_close(machine->sim);
 	free(machine->background);
 	free(machine);
 }
@@ -322,36 +313,29 @@ static enum kernel_isa widest_isa(struct cpuid cpuid)
 	return cpuid.query(cpuid.self, 1, 0).ecx & CPUID_1_ECX_AVX ? ISA_AVX : ISA_SSE2;
 }
 
-static int furnish(struct machine *machine, struct simulated *self, struct error *err)
-{
-	if (topology_load(&machine->topology, sim_topology(self->sim), err) < 0)
-		return -1;
-	machine->cpuid = sim_cpuid(self->sim);
-	machine->perf = sim_perf(self->sim);
-	machine->widest_isa = widest_isa(machine->cpuid);
-	self->cpu_count = machine->topology.cpu_count;
-	self->background = calloc(self->cpu_count, sizeof(*self->background));
-	return self->background ? 0 : error_no_memory(err);
-}
-
 int machine_open_simulated(struct machine *machine, const char *name, const char *const *faults,
 			   size_t fault_count, uint64_t seed, struct error *err)
 {
-	struct simulated *self = calloc(1, sizeof(*self));
 	struct sim *sim;
 
 	*machine = (struct machine){ .simulated = true };
-	if (!self)
-		return error_no_memory(err);
+	if (sim_open(&sim, name, faults, fault_count, seed, err) < 0)
+		return -1;
+	if (topology_load(&machine->topology, sim_topology(sim), err) < 0) {
+		sim_close(sim);
+		return -1;
+	}
+
+	struct simulated *self = must_have(malloc(sizeof(*self)));
+
+	*self = (struct simulated){ sim, .cpu_count = machine->topology.cpu_count };
+	self->background = must_have(calloc(self->cpu_count, sizeof(*self->background)));
 	machine->ops = &simulated_ops;
 	machine->self = self;
-	if (sim_open(&sim, name, faults, fault_count, seed, err) == 0) {
-		self->sim = sim;
-		if (furnish(machine, self, err) == 0)
-			return 0;
-	}
-	machine_close(machine);
-	return -1;
+	machine->cpuid = sim_cpuid(sim);
+	machine->perf = sim_perf(sim);
+	machine->widest_isa = widest_isa(machine->cpuid);
+	return 0;
 }
 
 struct sim *machine_sim(const struct machine *machine)

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "msr/base/memory.h"
+
 static int set_source(hwloc_topology_t tree, const char *text)
 {
 	if (!text)
@@ -295,22 +297,6 @@ void topology_free(struct topology *topology)
 	*topology = (struct topology){ .cpus = NULL };
 }
 
-const struct topology_cpu *topology_cpu(const struct topology *topology, unsigned id)
-{
-	for (size_t i = 0; i < topology->cpu_count; i++)
-		if (topology->cpus[i].id == id)
-			return &topology->cpus[i];
-	return NULL;
-}
-
-const struct topology_node *topology_node(const struct topology *topology, unsigned id)
-{
-	for (size_t i = 0; i < topology->node_count; i++)
-		if (topology->nodes[i].id == id)
-			return &topology->nodes[i];
-	return NULL;
-}
-
 /* Offers `choices` as the remedy, and frees them. */
 static int offer(hwloc_bitmap_t choices, struct error *err)
 {
@@ -328,10 +314,8 @@ int topology_check_cpu(const struct topology *topology, unsigned id, struct erro
 	if (cpu && cpu->allowed)
 		return 0;
 
-	hwloc_bitmap_t choices = hwloc_bitmap_alloc();
+	hwloc_bitmap_t choices = must_have(hwloc_bitmap_alloc());
 
-	if (!choices)
-		return error_no_memory(err);
 	for (size_t i = 0; i < topology->cpu_count; i++)
 		if (topology->cpus[i].allowed)
 			hwloc_bitmap_set(choices, topology->cpus[i].id);
@@ -348,11 +332,9 @@ int topology_check_node(const struct topology *topology, unsigned id, struct err
 	if (node && node->usable)
 		return 0;
 
-	hwloc_bitmap_t choices = hwloc_bitmap_alloc();
+	hwloc_bitmap_t choices = must_have(hwloc_bitmap_alloc());
 	const char *why = "does not exist";
 
-	if (!choices)
-		return error_no_memory(err);
 	for (size_t i = 0; i < topology->node_count; i++)
 		if (topology->nodes[i].usable)
 			hwloc_bitmap_set(choices, topology->nodes[i].id);

@@ -1,45 +1,8 @@
-/* CPUs, caches and memory nodes, in one form for real and simulated machines. */
+/* Reading a topology through hwloc. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
+#include "bench/model/topology.h"
 #include "msr/base/error.h"
-
-#define TOPOLOGY_MAX_CPUS  8192 /* Linux's limits on x86 */
-#define TOPOLOGY_MAX_NODES 1024
-
-struct topology_cpu {
-	unsigned id;  /* the kernel's CPU number */
-	bool allowed; /* inside the cpuset and the affinity mask that the process started with */
-	bool efficiency_core;
-	int package;
-	int die;	  /* a machine-wide index; -1 if the package is not divided into dies */
-	int core, l2, l3; /* machine-wide indexes, equal where shared; -1 without such a cache */
-	int node;	  /* its own memory node, even if that has no memory */
-	size_t l1_bytes, l2_bytes, l3_bytes; /* 0 if absent or unknown */
-};
-
-struct topology_node {
-	unsigned id;   /* the kernel's node number */
-	bool usable;   /* it has memory, and the cpuset allows it */
-	bool has_cpus; /* false for MCDRAM, HBM and CXL */
-	int package;   /* -1 if it belongs to none, or to several */
-	int beside;    /* the node of the CPUs that it is nearest to; -1 if there is no one such */
-	uint64_t bytes;
-	uint64_t cache_bytes; /* of faster memory that serves as a cache in front of it */
-};
-
-/* Every online CPU and node, allowed or not, in order of id. */
-struct topology {
-	struct topology_cpu *cpus;
-	struct topology_node *nodes;
-	size_t cpu_count, node_count;
-	unsigned packages, threads_per_core, nodes_per_package;
-	/* The first package's CPUID, where the description gives it. */
-	char vendor[16];
-	unsigned family, model, stepping;
-};
 
 /* This machine if `text` is NULL; otherwise the one in that XML or synthetic description. */
 int topology_load(struct topology *topology, const char *text, struct error *err);
@@ -51,10 +14,6 @@ int topology_read(struct topology *topology, const char *source, struct error *e
 void topology_split_dies(struct topology *topology);
 
 void topology_free(struct topology *topology);
-
-/* NULL if there is no such CPU or node. */
-const struct topology_cpu *topology_cpu(const struct topology *topology, unsigned id);
-const struct topology_node *topology_node(const struct topology *topology, unsigned id);
 
 /* ERROR_USAGE, naming the choices, unless the CPU is allowed or the node is usable. */
 int topology_check_cpu(const struct topology *topology, unsigned id, struct error *err);

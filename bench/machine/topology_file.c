@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "bench/machine/topology.h"
+#include "msr/base/memory.h"
 
 #define MAX_FILE_BYTES (32 * MIB)
 #define MAX_SECONDS    10
@@ -104,14 +105,10 @@ static int check_survivable(const char *text, struct error *err)
 
 int topology_read(struct topology *topology, const char *source, struct error *err)
 {
-	char *buffer = malloc(MAX_FILE_BYTES + 2);
-
-	*topology = (struct topology){ .cpus = NULL };
-	if (!buffer)
-		return error_no_memory(err);
-
+	char *buffer = must_have(malloc(MAX_FILE_BYTES + 2));
 	int status = read_text(buffer, source, err);
 
+	*topology = (struct topology){ .cpus = NULL };
 	if (status == 0) {
 		char *text = buffer + strspn(buffer, SPACES);
 

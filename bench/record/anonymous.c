@@ -1,6 +1,7 @@
 #include "bench/record/anonymous.h"
 
 #include <ctype.h>
+#include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +18,11 @@ struct secrets {
 	size_t longest;
 	bool imported;
 };
+
+static const char *field_text(const json_t *object, const char *key)
+{
+	return or_empty(json_string_value(json_object_get(object, key)));
+}
 
 static bool is_listed(const char *key, const char *const *list)
 {
@@ -75,7 +81,7 @@ static void find_secrets(struct secrets *secrets, const json_t *record)
 	if (uname(&names) == 0)
 		add_host(secrets, names.nodename);
 	add_file(secrets, field_text(json_object_get(comparison, "before"), "file"), "record");
-	if (field_is(record, "command", "compare"))
+	if (text_is(field_text(record, "command"), "compare"))
 		add_file(secrets, field_text(json_object_get(comparison, "after"), "file"),
 			 "record");
 	json_array_foreach (json_object_get(record, "groups"), i, item)
@@ -192,11 +198,24 @@ static void drop_directories(json_t *string)
 	free(text);
 }
 
-void record_anonymise(json_t *record)
+/* One of the user's own may be named after its host too. */
+static void scrub_profile(const struct secrets *secrets, json_t *record)
+{
+	const json_t *machine = json_object_get(record, "machine");
+	const json_t *profile = json_object_get(record, "profile");
+
+	if (!json_equal(json_object_get(machine, "profile"),
+			json_object_get(machine, "cpu_profile")))
+		scrub(secrets, "profile", json_object_get(profile, "name"));
+	scrub(secrets, "text", json_object_get(profile, "description"));
+	scrub(secrets, "text", json_object_get(profile, "references"));
+}
+
+static void anonymise(json_t *record)
 {
 	static const char *const fixed[] = { "command", "tool", NULL };
 	struct secrets secrets = { json_object(), json_object(),
-				   .imported = field_is(record, "origin", "imported") };
+				   .imported = text_is(field_text(record, "origin"), "imported") };
 	json_t *item, *word;
 	const char *key;
 	size_t i, j;
@@ -207,9 +226,29 @@ void record_anonymise(json_t *record)
 	json_array_foreach (json_object_get(record, "experiments"), i, item)
 		json_array_foreach (json_object_get(item, "command"), j, word)
 			drop_directories(word);
+	scrub_profile(&secrets, record);
 	json_object_foreach (record, key, item)
 		if (!is_listed(key, fixed))
 			scrub(&secrets, key, item);
 	json_decref(secrets.files);
 	json_decref(secrets.hosts);
+}
+
+/* On the document, so that the keys of a newer version are cleaned too. */
+struct record *record_anonymous(struct record *record, struct error *err)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *out = must_have(open_memstream(&text, &size));
+
+	record_write(record, out);
+	must_have(ferror(out) | fclose(out) ? NULL : text);
+	json_decref(record->loaded);
+	record->loaded = NULL;
+
+	json_t *document = must_have(json_loadb(text, size, 0, NULL));
+
+	free(text);
+	anonymise(document);
+	return record_from_json(document, err);
 }

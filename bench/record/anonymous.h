@@ -4,7 +4,9 @@
 #include "bench/record/record.h"
 
 /*
- * Takes out the host's name wherever it stands as a word, and the user's. Files, which are often
- * named after hosts, get numbers instead, and a counted command loses its directories.
+ * A copy without the host's name wherever it stands as a word, or the user's. Files, which are
+ * often named after hosts, get numbers instead, and a counted command loses its directories.
+ * The original loses the keys that this version does not know: two documents would double the
+ * memory.
  */
-void record_anonymise(json_t *record);
+struct record *record_anonymous(struct record *record, struct error *err);

@@ -1,19 +1,13 @@
 #include "bench/record/load.h"
 
 #include <errno.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/record/validate.h"
-#include "msr/base/memory.h"
-
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-const char *record_command(const json_t *record)
-{
-	return *field_text(record, "command") ? field_text(record, "command") : "run";
-}
+#define RECORD_REMEDY	"a record is what pmuaudit writes with --format json"
 
 static bool starts_with(const char *bytes, size_t size, const char *prefix)
 {
@@ -86,7 +80,53 @@ static int check_start(const char *bytes, size_t size, const char *name, struct 
 			 "%s is not a pmuaudit record: it does not start with '{'", name);
 }
 
-json_t *record_parse(const char *bytes, size_t size, const char *name, struct error *err)
+static int check_document(const json_t *document, const char *name, struct error *err)
+{
+	double format = json_number_value(json_object_get(document, "format"));
+
+	if (nests_deeper(document, RECORD_MAX_DEPTH)) {
+		explain_depth(name, err);
+		return -1;
+	}
+	if (format > RECORD_FORMAT)
+		return error_set(
+			err, ERROR_USAGE, "read it with a newer pmuaudit",
+			"%s is a record of the newer format %g, and this version reads format %d",
+			name, format, RECORD_FORMAT);
+	if (format != RECORD_FORMAT)
+		return error_set(err, ERROR_USAGE, RECORD_REMEDY,
+				 "%s is not a pmuaudit record: it lacks \"format\": %d", name,
+				 RECORD_FORMAT);
+	return 0;
+}
+
+/* A verdict edited by hand must not turn a failure green. */
+static bool hides_a_failure(const struct findings *findings)
+{
+	for_each (finding, findings->all)
+		if (finding->result == RESULT_FAIL)
+			return findings->verdict == VERDICT_PASS;
+	return false;
+}
+
+static struct record *read_document(json_t *document, const char *name, struct error *err)
+{
+	struct record *record = record_from_json(document, err);
+
+	if (!record) {
+		error_set(err, ERROR_USAGE, RECORD_REMEDY, "%s is not a valid record: %s", name,
+			  err->cause);
+		return NULL;
+	}
+	if (!hides_a_failure(&record->findings))
+		return record;
+	error_set(err, ERROR_USAGE, "use the record as pmuaudit wrote it",
+		  "%s contradicts itself: its verdict is pass, but a finding failed", name);
+	record_free(record);
+	return NULL;
+}
+
+struct record *record_parse(const char *bytes, size_t size, const char *name, struct error *err)
 {
 	size_t mark = starts_with(bytes, size, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
 	json_error_t error;
@@ -94,15 +134,13 @@ json_t *record_parse(const char *bytes, size_t size, const char *name, struct er
 	if (check_start(bytes + mark, size - mark, name, err) < 0)
 		return NULL;
 
-	json_t *record = json_loadb(bytes + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
+	json_t *document = json_loadb(bytes + mark, size - mark, JSON_REJECT_DUPLICATES, &error);
 
-	if (!record)
+	if (!document)
 		explain_syntax(&error, size - mark, name, err);
-	else if (nests_deeper(record, RECORD_MAX_DEPTH))
-		explain_depth(name, err);
-	else if (record_validate(record, name, err) == 0)
-		return record;
-	json_decref(record);
+	else if (check_document(document, name, err) == 0)
+		return read_document(document, name, err);
+	json_decref(document);
 	return NULL;
 }
 
@@ -120,12 +158,10 @@ static int read_stream(FILE *file, char **bytes, size_t *size)
 	return 0;
 }
 
-json_t *record_load(const char *path, struct error *err)
+/* `file` is NULL if it could not be opened. */
+struct record *record_read(FILE *file, const char *name, struct error *err)
 {
-	bool piped = strcmp(path, "-") == 0;
-	const char *name = piped ? "standard input" : path;
-	FILE *file = piped ? stdin : fopen(path, "re");
-	json_t *record = NULL;
+	struct record *record = NULL;
 	char *bytes = NULL;
 	size_t size = 0;
 	int errnum = file ? read_stream(file, &bytes, &size) : errno;
@@ -141,8 +177,38 @@ json_t *record_load(const char *path, struct error *err)
 			  "cannot read %s: %s", name, strerror(errnum));
 	else
 		record = record_parse(bytes, size, name, err);
-	if (file && !piped)
-		fclose(file);
 	free(bytes);
 	return record;
+}
+
+struct record *record_load(const char *path, struct error *err)
+{
+	if (strcmp(path, "-") == 0)
+		return record_read(stdin, "standard input", err);
+
+	FILE *file = fopen(path, "re");
+	struct record *record = record_read(file, path, err);
+
+	if (file)
+		fclose(file);
+	return record;
+}
+
+bool record_is_next(FILE *file)
+{
+	char head[256] = "", key[64];
+	size_t size = 0;
+	int c, quotes = 0;
+
+	/* No further than the first key, or what shows that there is none: it may be typed. */
+	while (size < sizeof(head) - 1 && quotes < 2 && (c = getc(file)) != EOF) {
+		head[size++] = (char)c;
+		quotes += c == '"';
+		if (!quotes && !strchr(BYTE_ORDER_MARK " \t\r\n{", c))
+			break;
+	}
+	while (size)
+		ungetc((unsigned char)head[--size], file); /* glibc takes back any number */
+	return sscanf(head + strspn(head, BYTE_ORDER_MARK), " { \"%63[^\"]", key) == 1 &&
+	       record_has_key(key);
 }

@@ -2,6 +2,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "bench/record/arena.h"
 #include "bench/record/load.h"
 
 enum {
@@ -20,24 +21,33 @@ struct queue {
 	pthread_cond_t advanced;
 };
 
+static void drop(struct record *record)
+{
+	if (record)
+		record->loaded = NULL; /* it is in the arena, so there is no need to walk it */
+	record_free(record);
+	arena_clear();
+}
+
 static void *work(void *argument)
 {
 	struct queue *queue = argument;
-	json_t *record = NULL;
+	struct record *record = NULL;
 	struct error err;
 
+	arena_open();
 	pthread_mutex_lock(&queue->lock);
 	while (queue->status == 0 && queue->taken < queue->count) {
 		size_t index = queue->taken++;
 
 		pthread_mutex_unlock(&queue->lock);
-		json_decref(record);
+		drop(record);
 		record = record_load(queue->paths[index], &err);
 		pthread_mutex_lock(&queue->lock);
 		while (queue->visited < index)
 			pthread_cond_wait(&queue->advanced, &queue->lock);
-		if (queue->status == 0 &&
-		    (!record || queue->visit(record, index, queue->context, &err) < 0)) {
+		if (queue->status == 0 && (!record || queue->visit(record, queue->paths[index],
+								   queue->context, &err) < 0)) {
 			queue->status = -1;
 			*queue->err = err;
 		}
@@ -45,7 +55,8 @@ static void *work(void *argument)
 		pthread_cond_broadcast(&queue->advanced);
 	}
 	pthread_mutex_unlock(&queue->lock);
-	json_decref(record);
+	drop(record);
+	arena_close();
 	return NULL;
 }
 

@@ -1,246 +1,119 @@
 #include "bench/record/record.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <time.h>
+#include <jansson.h>
 
-static const char *const origin_names[] = {
-	[ORIGIN_MEASURED] = "measured",
-	[ORIGIN_SIMULATED] = "simulated",
-	[ORIGIN_IMPORTED] = "imported",
-};
+#include "bench/model/sweep.h"
+#include "bench/record/tables.h"
 
-static const char *const result_names[] = {
-	[RESULT_PASS] = "pass",
-	[RESULT_FAIL] = "fail",
-	[RESULT_KNOWN] = "known",
-	[RESULT_SKIP] = "skip",
-};
+/* clang-format off */
+#define STRUCT struct role_result
+static TABLE(role_result_table,
+	FIELD("role", role, REQUIRED),
+	FIELD("event", event, ALWAYS),
+	WORD("status", status, role_status_names, ALWAYS),
+	FIELD("counted_lines", counted_lines, ALWAYS),
+	FIELD("counted_nothing", counted_nothing, ALWAYS));
+#undef STRUCT
 
-static const char *const verdict_names[] = {
-	[VERDICT_PASS] = "pass",
-	[VERDICT_FAIL] = "fail",
-	[VERDICT_UNTESTED] = "untested",
-};
+#define STRUCT struct findings
+static TABLE(findings_table,
+	WORD("verdict", verdict, verdict_names, REQUIRED),
+	POINTERS("findings", all, finding_table, REQUIRED),
+	POINTERS("roles", roles, role_result_table, 0),
+	POINTER("comparison", comparison, comparison_table, 0),
+	POINTERS("groups", groups, machine_group_table, 0),
+	POINTER("", sweep, sweep_table, FLAT),
+	POINTER("case", forum_case, case_result_table, 0),
+	FIELD("gate_notes", gate_notes, 0),
+	POINTERS("experiments", analyses, analysis_table, REQUIRED));
+#undef STRUCT
 
-const char *field_text(const json_t *object, const char *key)
+#define STRUCT struct record
+static TABLE(record_table,
+	FIELD("format", format, REQUIRED),
+	INLINE("", run, run_table, FLAT),
+	INLINE("", findings, findings_table, FLAT));
+#undef STRUCT
+/* clang-format on */
+
+struct record *record_new(const char *command, enum origin origin)
 {
-	const char *text = json_string_value(json_object_get(object, key));
+	struct pool *pool = pool_new();
+	struct record *record = POOL_COPY(pool, (struct record){ .format = RECORD_FORMAT });
 
-	return text ? text : "";
+	run_start(&record->run, pool, command, origin);
+	findings_start(&record->findings, &record->run);
+	return record;
 }
 
-double field_number(const json_t *object, const char *key)
+void record_free(struct record *record)
 {
-	return json_number_value(json_object_get(object, key));
+	if (!record)
+		return;
+	json_decref(record->loaded);
+	pool_free(record->run.pool);
 }
 
-bool field_flag(const json_t *object, const char *key)
+void record_write(const struct record *record, FILE *out)
 {
-	return json_is_true(json_object_get(object, key));
+	fields_write(&record_table, record, record->loaded, out);
 }
 
-bool field_is(const json_t *object, const char *key, const char *text)
+bool record_has_key(const char *key)
 {
-	return strcmp(field_text(object, key), text) == 0;
+	return table_has_key(&record_table, key);
 }
 
-json_t *value_hex(uint64_t value)
+struct facts record_machine_facts(const struct record *record)
 {
-	return json_sprintf("0x%" PRIx64, value);
+	struct facts facts = { 0 };
+
+	fields_describe(record->run.pool, &machine_table, &record->run.machine, &facts);
+	return facts;
 }
 
-json_t *value_count(double value)
+struct facts record_settings_facts(const struct record *record)
 {
-	return fabs(value) < 0x1p63 ? json_integer(llround(value)) : json_real(value);
+	struct facts facts = { 0 };
+
+	fields_describe(record->run.pool, &settings_table, &record->run.settings, &facts);
+	return facts;
 }
 
-json_t *value_amount(double value)
+struct machine_facts record_copy_machine(const struct record *record, struct pool *pool)
 {
-	return value == floor(value) ? value_count(value) : json_real(value);
+	struct machine_facts machine = { 0 };
+	struct error none; /* it was read once already */
+
+	if (!record->loaded)
+		return record->run.machine;
+	fields_read(&(struct field_reader){ .pool = pool }, &machine_table, &machine,
+		    json_object_get(record->loaded, "machine"), &none);
+	return machine;
 }
 
-json_t *value_text(const char *text)
+struct record *record_from_json(json_t *document, struct error *err)
 {
-	if (!text)
-		return json_null();
+	struct pool *pool = pool_new();
+	struct record *record = POOL_COPY(pool, (struct record){ .loaded = document });
+	struct run *run = &record->run;
 
-	json_t *value = json_string(text);
-	char *ascii = value ? NULL : strdup(text);
-
-	if (!ascii)
-		return value;
-	for (char *at = ascii; *at; at++)
-		if (*at & 0x80)
-			*at = '?';
-	value = json_string(ascii);
-	free(ascii);
-	return value;
-}
-
-json_t *value_vformat(const char *format, va_list args)
-{
-	char *text;
-
-	if (vasprintf(&text, format, args) < 0)
+	run->pool = record->findings.pool = pool;
+	if (fields_read(&(struct field_reader){ .pool = pool }, &record_table, record, document,
+			err) < 0) {
+		record_free(record);
 		return NULL;
-
-	json_t *value = value_text(text);
-
-	free(text);
-	return value;
-}
-
-static json_t *append(json_t *object, const char *list, json_t *item)
-{
-	return json_array_append_new(json_object_get(object, list), item) == 0 ? item : NULL;
-}
-
-static json_t *value_now(void)
-{
-	time_t now = time(NULL);
-	struct tm utc;
-	char text[32];
-
-	strftime(text, sizeof(text), "%FT%TZ", gmtime_r(&now, &utc));
-	return json_string(text);
-}
-
-/* Only a measurement has a date: any other record is the same whenever it is made. */
-json_t *record_new(const char *command, enum origin origin)
-{
-	return json_pack("{s:i, s:s, s:s, s:s, s:o*, s:{s:s, s:s}, s:{s:n}, s:[], s:[], s:[]}",
-			 "format", RECORD_FORMAT, "origin", origin_names[origin], "command",
-			 command, "verdict", verdict_names[VERDICT_UNTESTED], "date",
-			 origin == ORIGIN_MEASURED ? value_now() : NULL, "tool", "name", "pmuaudit",
-			 "version", PMUAUDIT_VERSION, "machine", "profile", "experiments",
-			 "findings", "notes");
-}
-
-json_t *record_add_experiment(json_t *record, const char *name, uint64_t accesses)
-{
-	return append(record, "experiments",
-		      json_pack("{s:o, s:o, s:{}, s:[]}", "name", value_text(name), "accesses",
-				value_count(accesses), "totals", "counts"));
-}
-
-json_t *record_add_count(json_t *experiment, const struct count *count)
-{
-	const char *status = count->status ? count->status : STATUS_COUNTED;
-	bool counted = strcmp(status, STATUS_COUNTED) == 0;
-
-	return append(experiment, "counts",
-		      json_pack("{s:o, s:s?, s:o, s:s?, s:s, s:o}", "event",
-				value_text(count->event), "role",
-				count->role && *count->role ? count->role : NULL, "unit",
-				value_text(count->unit), "scope", count->scope, "status", status,
-				"value", counted ? value_count(count->value) : json_null()));
-}
-
-json_t *record_add_finding(json_t *record, const char *experiment, enum result result,
-			   const char *cause, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	json_t *text = value_vformat(format, args);
-	va_end(args);
-	return append(record, "findings",
-		      json_pack("{s:o, s:s, s:s?, s:o}", "experiment", value_text(experiment),
-				"result", result_names[result], "cause", cause, "text", text));
-}
-
-json_t *record_add_loss(json_t *record, const char *experiment, const struct error *err)
-{
-	static const char *const causes[] = {
-		[ERROR_USAGE] = CAUSE_UNAVAILABLE,
-		[ERROR_UNAVAILABLE] = CAUSE_UNAVAILABLE,
-		[ERROR_PLACEMENT] = CAUSE_PLACEMENT,
-		[ERROR_COUNTERS_TAKEN] = CAUSE_COUNTERS_TAKEN,
-		[ERROR_WRITE_IGNORED] = CAUSE_WRITE_IGNORED,
-		[ERROR_NOISE] = CAUSE_NOISE,
-	};
-
-	return record_add_finding(record, experiment, RESULT_SKIP, causes[err->kind], "%s; %s.",
-				  err->cause, err->remedy);
-}
-
-void record_add_note(json_t *record, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	append(record, "notes", value_vformat(format, args));
-	va_end(args);
-}
-
-void record_add_total(json_t *experiment, const char *role, double value)
-{
-	json_t *totals = json_object_get(experiment, "totals");
-
-	json_object_set_new(totals, role, value_count(field_number(totals, role) + value));
-}
-
-bool record_total(const json_t *experiment, const char *role, double *value)
-{
-	const json_t *total = json_object_get(json_object_get(experiment, "totals"), role);
-
-	*value = json_number_value(total);
-	return json_is_number(total);
-}
-
-json_t *record_experiment(const json_t *record, const char *name)
-{
-	json_t *experiment;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "experiments"), i, experiment)
-		if (field_is(experiment, "name", name))
-			return experiment;
-	return NULL;
-}
-
-bool finding_blocks_verdict(const json_t *finding)
-{
-	static const char *const losses[] = {
-		CAUSE_PLACEMENT,   CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED, CAUSE_NOISE,
-		CAUSE_NO_COUNTERS, CAUSE_UNAVAILABLE,	 CAUSE_LOST_ROLE,     CAUSE_INCONCLUSIVE,
-	};
-
-	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)
-		if (field_is(finding, "cause", losses[i]))
-			return field_is(finding, "result", result_names[RESULT_SKIP]);
-	return false;
-}
-
-enum verdict record_conclude(json_t *record)
-{
-	bool failed = false, lost = false, checked = false;
-	const json_t *finding;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "findings"), i, finding) {
-		failed |= field_is(finding, "result", result_names[RESULT_FAIL]);
-		lost |= finding_blocks_verdict(finding);
-		checked |= !field_is(finding, "result", result_names[RESULT_SKIP]);
 	}
+	run->command = run->command ? run->command : "run";
+	/* In the file a measurement and its analysis share one entry. The reader made both. */
+	for_each (analysis, record->findings.analyses) {
+		struct measurement *measurement = (struct measurement *)analysis->measurement;
 
-	enum verdict verdict = checked && !lost ? VERDICT_PASS : VERDICT_UNTESTED;
-
-	if (failed)
-		verdict = VERDICT_FAIL;
-	json_object_set_new(record, "verdict", json_string(verdict_names[verdict]));
-	return verdict;
-}
-
-enum verdict record_verdict(const json_t *record)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(verdict_names); i++)
-		if (field_is(record, "verdict", verdict_names[i]))
-			return i;
-	return VERDICT_UNTESTED;
+		list_add(pool, run->measurements, measurement);
+		for_each (judged, analysis->counts)
+			list_add(pool, measurement->counts, (struct count *)judged.count);
+	}
+	for_each (observation, sweep_observations(&record->findings))
+		list_add(pool, run->subjects, observation->subject);
+	return record;
 }

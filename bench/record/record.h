@@ -1,121 +1,46 @@
-/*
- * The record: everything that a command found, kept in its JSON form so that what is judged,
- * rendered and saved is one and the same thing. docs/record.md describes the keys.
- */
+/* A record is a saved run with its findings. results/record.schema.json describes the keys. */
 #pragma once
 
-#include <jansson.h>
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <stdio.h>
 
-#include "msr/base/error.h"
+#include "bench/model/findings.h"
+#include "bench/record/field.h"
 
 #define RECORD_FORMAT 1
 
-enum origin {
-	ORIGIN_MEASURED,
-	ORIGIN_SIMULATED,
-	ORIGIN_IMPORTED,
+struct record {
+	unsigned format;
+	struct run run;
+	struct findings findings;
+	struct json_t *loaded; /* the document that it was read from, or NULL */
 };
 
-enum result {
-	RESULT_PASS,
-	RESULT_FAIL,
-	RESULT_KNOWN, /* a documented behaviour: shown, not failed */
-	RESULT_SKIP,
-};
+/* Call it first of all: from then on, no JSON loses a piece for want of memory. */
+void record_prepare_codec(void);
 
-enum verdict {
-	VERDICT_PASS,
-	VERDICT_FAIL,
-	VERDICT_UNTESTED,
-};
+/* An empty one, with a pool of its own. */
+struct record *record_new(const char *command, enum origin origin);
 
-#define CAUSE_COUNTERS_TAKEN	    "counters-taken"
-#define CAUSE_DEAD_COUNTER	    "dead-counter"
-#define CAUSE_DEAD_EVENT	    "dead-event"
-#define CAUSE_DIFFERENT_POPULATIONS "different-populations"
-#define CAUSE_ERRATUM		    "erratum"
-#define CAUSE_IMPOSSIBLE	    "impossible"
-#define CAUSE_INCONCLUSIVE	    "inconclusive"
-#define CAUSE_LOST_ROLE		    "lost-role"
-#define CAUSE_MERGED_SOURCES	    "merged-sources"
-#define CAUSE_MISCOUNT		    "miscount"
-#define CAUSE_MISSING_TERM	    "missing-term"
-#define CAUSE_MULTIPLEXED	    "multiplexed"
-#define CAUSE_NO_COUNTERS	    "no-counters"
-#define CAUSE_NOISE		    "noise"
-#define CAUSE_NOT_EXERCISED	    "not-exercised"
-#define CAUSE_OTHER_OUTCOME	    "other-outcome"
-#define CAUSE_PLACEMENT		    "placement"
-#define CAUSE_PREFETCH		    "prefetch"
-#define CAUSE_STAGING		    "staging"
-#define CAUSE_TOPOLOGY		    "topology"
-#define CAUSE_UNATTRIBUTED	    "unattributed"
-#define CAUSE_UNAVAILABLE	    "unavailable"
-#define CAUSE_UNIT_MISSING	    "unit-missing"
-#define CAUSE_UNIT_OUTLIER	    "unit-outlier"
-#define CAUSE_WRITE_IGNORED	    "write-ignored"
-#define CAUSE_WRONG_SOURCE	    "wrong-source"
+/* Accepts NULL. */
+void record_free(struct record *record);
 
-#define STATUS_COUNTED	   "counted"
-#define STATUS_NOT_COUNTED "not-counted"
-#define STATUS_UNSUPPORTED "unsupported"
+void record_write(const struct record *record, FILE *out);
 
-struct count {
-	const char *event;
-	const char *role;   /* NULL or empty if it has none */
-	const char *unit;   /* an uncore unit, a CPU or a socket; NULL for the whole */
-	const char *scope;  /* "task", "cpu", "shared-cache", "socket"; NULL if unknown */
-	const char *status; /* NULL means STATUS_COUNTED; with any other, `value` is left out */
-	double value;
-};
+/* The machine, then the settings, as text. */
+struct facts record_machine_facts(const struct record *record);
+struct facts record_settings_facts(const struct record *record);
 
-/* `command` picks the view that renders it. Returns a new reference. */
-json_t *record_new(const char *command, enum origin origin);
+/* The machine of a loaded record, copied into `pool`. That of any other is shared. */
+struct machine_facts record_copy_machine(const struct record *record, struct pool *pool);
 
-/* The next three return the new object, borrowed, so that the caller can add keys to it. */
-json_t *record_add_experiment(json_t *record, const char *name, uint64_t accesses);
-json_t *record_add_count(json_t *experiment, const struct count *count);
-/* `experiment` and `cause` may be NULL. */
-json_t *record_add_finding(json_t *record, const char *experiment, enum result result,
-			   const char *cause, const char *format, ...) PRINTF_LIKE(5, 6);
+/* Whether a record can have that key at its top. */
+bool record_has_key(const char *key);
 
-/* A skipped finding with the error's cause and remedy. */
-json_t *record_add_loss(json_t *record, const char *experiment, const struct error *err);
-
-/* Something that the reader should know, but that is no check: a paused watchdog, say. */
-void record_add_note(json_t *record, const char *format, ...) PRINTF_LIKE(2, 3);
-
-/* Adds `value` to the role's total, which need not exist yet. */
-void record_add_total(json_t *experiment, const char *role, double value);
-
-/* False if the role was not counted: missing is never zero. */
-bool record_total(const json_t *experiment, const char *role, double *value);
-
-/* NULL if there is none of that name. */
-json_t *record_experiment(const json_t *record, const char *name);
-
-/* Whether a skipped finding keeps the whole record from passing. */
-bool finding_blocks_verdict(const json_t *finding);
-
-/* Derives "verdict" from the findings, and stores it. */
-enum verdict record_conclude(json_t *record);
-enum verdict record_verdict(const json_t *record);
-
-/* Fields of any object in a record. One that is absent or of another type reads as "" or 0. */
-const char *field_text(const json_t *object, const char *key);
-double field_number(const json_t *object, const char *key);
-bool field_flag(const json_t *object, const char *key);
-bool field_is(const json_t *object, const char *key, const char *text);
+/* For the loader: takes the document, also on failure. */
+struct record *record_from_json(struct json_t *document, struct error *err);
 
 /*
- * New values: a register as "0x1a6"; a count, rounded; text with invalid UTF-8 replaced, or
- * null.
+ * Makes a loaded record ready to be judged again: its profiles are resolved, its totals worked out
+ * anew from its windows, and its findings dropped. Fails if it does not hold what the judge needs.
  */
-json_t *value_hex(uint64_t value);
-json_t *value_count(double value);
-json_t *value_amount(double value); /* keeps the fraction of an average */
-json_t *value_text(const char *text);
-json_t *value_vformat(const char *format, va_list args) PRINTF_LIKE(1, 0);
+int record_reopen(struct record *record, const char *name, struct error *err);

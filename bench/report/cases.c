@@ -1,78 +1,54 @@
 #include "bench/report/cases.h"
 
-#include "msr/base/text.h"
-
-#define NAME_SIZE 1024
-
-static enum case_state state_of(const json_t *finding)
+static enum case_state state_of(const struct finding *finding)
 {
-	if (field_is(finding, "result", "fail"))
+	if (finding->result == RESULT_FAIL)
 		return CASE_FAILED;
-	if (finding_blocks_verdict(finding) || field_flag(finding, "required"))
+	if (finding_blocks_verdict(finding) || finding->required)
 		return CASE_LOST;
-	if (field_is(finding, "result", "skip"))
+	if (finding->result == RESULT_SKIP)
 		return CASE_SKIPPED;
-	return field_flag(finding, "allowed") ? CASE_ALLOWED : CASE_PASSED;
+	return finding->allowed ? CASE_ALLOWED : CASE_PASSED;
 }
 
-/* GitLab shows only one of the cases that share a name. */
-static json_t *name_of(const json_t *finding, json_t *uses)
+/* GitLab shows only one of the cases that share a name, so later ones are numbered. */
+static const char *name_of(const struct finding *finding, struct groups *names)
 {
-	const char *subject =
-		field_text(finding, json_object_get(finding, "file") ? "file" : "experiment");
-	const char *role = field_text(finding, "role"), *cause = field_text(finding, "cause");
-	char text[NAME_SIZE] = "";
+	const char *subject = finding->file ? finding->file : finding->experiment;
+	const char *name = subject ? subject : "all";
 
-	text_append(text, sizeof(text), "%s", *subject ? subject : "all");
-	if (*role)
-		text_append(text, sizeof(text), " %s", role);
-	if (*cause)
-		text_append(text, sizeof(text), " [%s]", cause);
+	if (finding->role)
+		name = pool_format(names->pool, "%s %s", name, finding->role);
+	if (finding->cause)
+		name = pool_format(names->pool, "%s [%s]", name, finding->cause);
 
-	json_t *name = value_text(text);
-	double use = field_number(uses, json_string_value(name)) + 1;
+	size_t uses = groups_add(names, name, finding)->members.count;
 
-	json_object_set_new(uses, json_string_value(name), json_real(use));
-	if (use == 1)
-		return name;
-
-	json_t *numbered = json_sprintf("%s (%.0f)", json_string_value(name), use);
-
-	json_decref(name);
-	return numbered;
+	return uses == 1 ? name : pool_format(names->pool, "%s (%zu)", name, uses);
 }
 
-void cases_visit(const json_t *record, void (*visit)(const struct test_case *each, void *context),
-		 void *context)
+struct test_cases test_cases_of(struct pool *pool, const struct report *report)
 {
 	static const enum case_state states[] = {
 		[VERDICT_PASS] = CASE_PASSED,
 		[VERDICT_FAIL] = CASE_FAILED,
 		[VERDICT_UNTESTED] = CASE_LOST,
 	};
-	const struct test_case verdict = {
-		.name = "verdict",
-		.cause = "",
-		.text = report_verdict(record) ? report_verdict(record)
-					       : "this command checks nothing",
-		.state = report_verdict(record) ? states[record_verdict(record)] : CASE_SKIPPED,
-	};
-	json_t *uses = json_pack("{s:i}", verdict.name, 1);
-	const json_t *finding;
-	size_t i;
+	const struct findings *findings = &report->record->findings;
+	struct test_case verdict = { "verdict", NULL, report_verdict(report),
+				     states[findings->verdict] };
+	struct groups *names = groups_new(pool);
+	struct test_cases cases = { 0 };
 
-	json_array_foreach (json_object_get(record, "findings"), i, finding) {
-		json_t *name = name_of(finding, uses);
-		const struct test_case each = {
-			.name = json_string_value(name),
-			.cause = field_text(finding, "cause"),
-			.text = field_text(finding, "text"),
-			.state = state_of(finding),
-		};
-
-		visit(&each, context);
-		json_decref(name);
+	if (!verdict.text) {
+		verdict.text = "this command checks nothing";
+		verdict.state = CASE_SKIPPED;
 	}
-	visit(&verdict, context);
-	json_decref(uses);
+	groups_add(names, verdict.name, NULL);
+	for_each (finding, findings->all)
+		list_add(pool, cases,
+			 (struct test_case){ name_of(finding, names), finding->cause,
+					     or_empty(finding->text), state_of(finding) });
+	list_add(pool, cases, verdict);
+	return cases;
 }

@@ -13,11 +13,16 @@ enum case_state {
 };
 
 struct test_case {
-	const char *name; /* unique, and free of counts so that CI can follow it from run to run */
-	const char *cause, *text;
+	const char *name;  /* unique, and free of counts so that CI can follow it from run to run */
+	const char *cause; /* may be NULL */
+	const char *text;
 	enum case_state state;
 };
 
-/* Calls `visit` for each finding, and then for the verdict. */
-void cases_visit(const json_t *record, void (*visit)(const struct test_case *each, void *context),
-		 void *context);
+struct test_cases {
+	struct test_case *at;
+	size_t count;
+};
+
+/* One for each finding, and then one for the verdict. */
+struct test_cases test_cases_of(struct pool *pool, const struct report *report);

@@ -1,59 +1,54 @@
 #include "bench/report/evidence.h"
 
-#include "bench/record/values.h"
+#include <inttypes.h>
+#include <string.h>
 
-static void add_cell(struct page *page, const json_t *value)
+static void add_fact(struct page *page, const char *name, const char *text)
 {
-	json_t *shown = value_shown(value);
-
-	page_cell(page, "%s", shown ? json_string_value(shown) : "");
-	json_decref(shown);
+	if (text)
+		PAGE_ROW(page, name, text);
 }
 
-static void add_fact(struct page *page, const char *name, const json_t *value)
+void evidence_add_machine(struct page *page, const struct record *record)
 {
-	json_t *shown = value_shown(value);
-
-	if (json_string_length(shown)) {
-		page_row(page);
-		page_cell(page, "%s", name);
-		add_cell(page, shown);
-	}
-	json_decref(shown);
-}
-
-void evidence_add_machine(struct page *page, const json_t *record)
-{
-	const json_t *value;
-	const char *key;
+	const struct facts machine = record_machine_facts(record);
+	const struct facts settings = record_settings_facts(record);
 
 	page_heading(page, "Machine and settings");
-	page_table(page);
-	page_column(page, ALIGN_LEFT, "fact");
-	page_column(page, ALIGN_LEFT, "value");
-	json_object_foreach (json_object_get(record, "machine"), key, value)
-		add_fact(page, key, value);
-	json_object_foreach (json_object_get(record, "settings"), key, value)
-		add_fact(page, key, value);
-	add_fact(page, "pmuaudit", json_object_get(json_object_get(record, "tool"), "version"));
-	add_fact(page, "date", json_object_get(record, "date"));
+	PAGE_TABLE(page, "fact", "value");
+	for_each (fact, machine)
+		add_fact(page, fact.key, fact.text);
+	for_each (fact, settings)
+		add_fact(page, fact.key, fact.text);
+	add_fact(page, "pmuaudit", record->run.tool.version);
+	add_fact(page, "date", record->run.date);
 }
 
-void evidence_add_registers(struct page *page, const json_t *record)
+static void cell_written(struct page *page, const struct written_register *msr)
 {
-	static const char *const keys[] = { "address", "name", "found", "written" };
-	const json_t *registers = json_object_get(record, "registers"), *each;
-	size_t i;
+	size_t size = 1;
 
-	if (!json_array_size(registers))
+	for_each (value, msr->written)
+		size += strlen(or_empty(value)) + strlen(", ");
+
+	char *text = pool_alloc(page->pool, size, 1), *end = text;
+
+	for_each (value, msr->written)
+		end = stpcpy(stpcpy(end, value_index ? ", " : ""), or_empty(value));
+	page_cell(page, "%s", text);
+}
+
+void evidence_add_registers(struct page *page, const struct record *record)
+{
+	if (!record->run.registers.count)
 		return;
 	page_heading(page, "Registers written");
-	page_table(page);
-	for (size_t j = 0; j < ARRAY_SIZE(keys); j++)
-		page_column(page, ALIGN_LEFT, "%s", keys[j]);
-	json_array_foreach (registers, i, each) {
+	PAGE_TABLE(page, "address", "name", "found", "written");
+	for_each (msr, record->run.registers) {
 		page_row(page);
-		for (size_t j = 0; j < ARRAY_SIZE(keys); j++)
-			add_cell(page, json_object_get(each, keys[j]));
+		page_cell(page, "0x%" PRIx64, msr->address);
+		page_cell(page, "%s", or_empty(msr->name));
+		page_cell(page, "%s", or_empty(msr->found));
+		cell_written(page, msr);
 	}
 }

@@ -4,7 +4,7 @@
 #include "bench/report/report.h"
 
 /* The machine, the settings, the tool and the date. */
-void evidence_add_machine(struct page *page, const json_t *record);
+void evidence_add_machine(struct page *page, const struct record *record);
 
 /* Every value that was written to a register. */
-void evidence_add_registers(struct page *page, const json_t *record);
+void evidence_add_registers(struct page *page, const struct record *record);

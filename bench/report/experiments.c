@@ -1,56 +1,53 @@
 #include "bench/report/experiments.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "bench/report/units.h"
-#include "msr/base/text.h"
 
-void cell_percent(struct page *page, const json_t *entry, const json_t *count)
+static double percent_of(const struct measurement *measurement, double count)
 {
-	double lines = field_number(entry, "accesses");
-
-	if (json_is_number(count) && lines > 0) /* adding zero turns -0 into 0 */
-		page_cell(page, "%.0f", round(100 * json_number_value(count) / lines) + 0.0);
-	else
-		page_cell(page, "-");
+	/* Adding zero turns -0 into 0. */
+	return measurement->accesses > 0 ? round(100 * count / measurement->accesses) + 0.0 : NAN;
 }
 
-void cell_latency(struct page *page, const json_t *entry)
+void cell_percent(struct page *page, const struct measurement *measurement, double count)
 {
-	double ns = field_number(entry, "ns_per_access");
+	page_number(page, 0, percent_of(measurement, count));
+}
+
+void cell_latency(struct page *page, const struct measurement *measurement)
+{
+	double ns = measurement->conditions ? measurement->conditions->ns_per_access : 0;
 
 	page_cell(page, "%.*f", ns < 9.95, ns);
 }
 
-static void add_set_up(struct page *page, const json_t *entry)
+static void add_set_up(struct page *page, double lines, const struct conditions *conditions)
 {
-	const json_t *holder;
+	const struct stage *stage = &conditions->stage;
 	char holders[64] = "";
-	size_t i;
 
-	json_array_foreach (json_object_get(entry, "holders"), i, holder)
-		text_append(holders, sizeof(holders), "%s%.0f", i ? " and " : ", held by CPU ",
-			    json_number_value(holder));
+	for (size_t i = 0; i < stage->holder_count; i++)
+		text_append(holders, sizeof(holders), "%s%u", i ? " and " : ", held by CPU ",
+			    stage->holders[i]);
 	page_text(page,
-		  "%s lines on node %.0f%s, on %s pages, from CPU %.0f: %.1f ns each. %.0f passes, "
-		  "%.0f repeats, %.0f windows retried.",
-		  GROUPED(field_number(entry, "accesses")), field_number(entry, "node"), holders,
-		  field_flag(entry, "huge_pages") ? "huge" : "small", field_number(entry, "cpu"),
-		  field_number(entry, "ns_per_access"), field_number(entry, "passes"),
-		  field_number(entry, "repeats"), field_number(entry, "retries"));
+		  "%s lines on node %u%s, on %s pages, from CPU %u: %.1f ns each. %u passes, "
+		  "%u repeats, %u windows retried.",
+		  GROUPED(lines), stage->node, holders, conditions->huge_pages ? "huge" : "small",
+		  stage->cpu, conditions->ns_per_access, conditions->passes, conditions->repeats,
+		  conditions->retries);
 }
 
-static void cell_expected(struct page *page, const json_t *entry, const json_t *count)
+static void cell_expected(struct page *page, const struct measurement *measurement,
+			  const struct bounds *bounds)
 {
-	const json_t *bounds = json_object_get(count, "expected");
-	const json_t *most = json_array_get(bounds, 1);
-	double lines = MAX(field_number(entry, "accesses"), 1);
-	double low = round(100 * json_number_value(json_array_get(bounds, 0)) / lines);
-	double high = round(100 * json_number_value(most) / lines);
+	double low = percent_of(measurement, bounds ? bounds->least : NAN);
+	double high = percent_of(measurement, bounds ? bounds->most : NAN);
 
-	if (!bounds)
+	if (isnan(low))
 		page_cell(page, "%s", "");
-	else if (!json_is_number(most))
+	else if (isnan(high))
 		page_cell(page, ">=%.0f", low);
 	else if (low == high)
 		page_cell(page, "%.0f", low);
@@ -58,68 +55,63 @@ static void cell_expected(struct page *page, const json_t *entry, const json_t *
 		page_cell(page, "%.0f-%.0f", low, high);
 }
 
-static void add_count_row(struct page *page, const json_t *entry, const json_t *count)
+static void add_count_row(struct page *page, const struct measurement *measurement,
+			  const struct judged_count *judged)
 {
-	const json_t *value = json_object_get(count, "value");
-	const char *role = field_text(count, "role"), *mask = field_text(count, "offcore");
+	const struct count *count = judged->count;
+	const struct slot *slot = count->slot;
 
-	page_row(page);
-	page_cell(page, "%s",
-		  json_is_number(value) ? GROUPED(json_number_value(value))
-					: field_text(count, "status"));
-	cell_percent(page, entry, value);
-	cell_expected(page, entry, count);
-	page_cell(page, "%s", *mask ? mask : field_text(count, "select"));
-	page_cell(page, "%s%s%s", role, *role ? " = " : "", field_text(count, "event"));
+	PAGE_ROW(page,
+		 isnan(count->value) ? count_status_names[count->status] : GROUPED(count->value));
+	cell_percent(page, measurement, count->value);
+	cell_expected(page, measurement, judged->expected);
+	if (slot && (slot->offcore || slot->select))
+		page_cell(page, "0x%" PRIx64, slot->offcore ? slot->offcore : slot->select);
+	else
+		page_cell(page, "%s", "");
+	page_cell(page, "%s%s%s", role_name(count->role), count->role ? " = " : "",
+		  or_empty(count->event));
 }
 
-/* The anchor is in every pass; it is shown again only where each counter is on trial. */
-static bool is_repetition(const json_t *entry, const json_t *count)
+/* LLC_MISSES is in every pass. It is shown again only where each counter is under test. */
+static bool is_repetition(const struct conditions *conditions, const struct count *count)
 {
-	return field_is(count, "role", "llc_misses") && field_number(count, "pass") > 0 &&
-	       !field_flag(entry, "every_slot");
+	return count->role == ROLE(LLC_MISSES) && count->slot && count->slot->pass > 0 &&
+	       !(conditions && conditions->every_slot);
 }
 
-void add_experiment_details(struct page *page, const json_t *entry)
+void add_experiment_details(struct page *page, const struct analysis *analysis)
 {
-	const json_t *count;
-	size_t i;
+	const struct measurement *measurement = analysis->measurement;
 
-	page_heading(page, "%s", field_text(entry, "name"));
-	add_set_up(page, entry);
-	page_table(page);
-	page_column(page, ALIGN_RIGHT, "count");
-	page_column(page, ALIGN_RIGHT, "%%");
-	page_column(page, ALIGN_RIGHT, "want");
-	page_column(page, ALIGN_RIGHT, "mask/select");
-	page_column(page, ALIGN_LEFT, "role = event");
-	json_array_foreach (json_object_get(entry, "counts"), i, count)
-		if (!count_is_shared(count) && !is_repetition(entry, count))
-			add_count_row(page, entry, count);
-	units_add_tables(page, entry, true);
+	page_heading(page, "%s", or_empty(measurement->name));
+	if (measurement->conditions)
+		add_set_up(page, measurement->accesses, measurement->conditions);
+	PAGE_TABLE(page, ">count", ">%", ">want", ">mask/select", "what it counts = event");
+	for_each (judged, analysis->counts)
+		if (!count_is_shared(judged.count) &&
+		    !is_repetition(measurement->conditions, judged.count))
+			add_count_row(page, measurement, &judged);
+	units_add_tables(page, measurement, true);
 }
 
-void add_timings(struct page *page, const json_t *record)
+void add_timings(struct page *page, const struct record *record)
 {
-	const json_t *entry;
-	size_t i, rows = 0;
+	size_t rows = 0;
 
-	json_array_foreach (json_object_get(record, "experiments"), i, entry) {
-		if (!json_object_get(entry, "ns_per_access"))
+	for_each (analysis, record->findings.analyses) {
+		const struct measurement *measurement = analysis->measurement;
+		const struct conditions *conditions = measurement->conditions;
+
+		if (!conditions || conditions->ns_per_access <= 0)
 			continue;
 		if (rows++ == 0) {
-			page_table(page);
-			page_column(page, ALIGN_LEFT, "experiment");
-			page_column(page, ALIGN_RIGHT, "lines");
-			page_column(page, ALIGN_RIGHT, "passes");
-			page_column(page, ALIGN_RIGHT, "ns a line");
-			page_column(page, ALIGN_LEFT, "staging");
+			PAGE_TABLE(page, "experiment", ">lines", ">passes", ">ns a line",
+				   "staging");
 		}
-		page_row(page);
-		page_cell(page, "%s", field_text(entry, "name"));
-		page_cell(page, "%s", GROUPED(field_number(entry, "accesses")));
-		page_cell(page, "%.0f", field_number(entry, "passes"));
-		page_cell(page, "%.1f", field_number(entry, "ns_per_access"));
-		page_cell(page, "%s", field_text(entry, "staging"));
+		PAGE_ROW(page, measurement->name, GROUPED(measurement->accesses));
+		page_cell(page, "%u", conditions->passes);
+		page_cell(page, "%.1f", conditions->ns_per_access);
+		page_cell(page, "%s", staging_names[analysis->staging]);
 	}
 }

@@ -3,14 +3,14 @@
 
 #include "bench/report/report.h"
 
-/* A cell with a count as a whole percentage of the entry's true count; "-" if it is no number. */
-void cell_percent(struct page *page, const json_t *entry, const json_t *count);
+/* A cell with a count as a whole percentage of the measurement's lines; "-" for NAN. */
+void cell_percent(struct page *page, const struct measurement *measurement, double count);
 
-/* A cell with the entry's time for each access. */
-void cell_latency(struct page *page, const json_t *entry);
+/* A cell with its time for each access. */
+void cell_latency(struct page *page, const struct measurement *measurement);
 
 /* A heading, the set-up, each raw count with its registers and bounds, and the uncore's units. */
-void add_experiment_details(struct page *page, const json_t *entry);
+void add_experiment_details(struct page *page, const struct analysis *analysis);
 
-/* A table of the experiments that were only timed, if there are any. */
-void add_timings(struct page *page, const json_t *record);
+/* A table of the experiments that were timed, if there are any. */
+void add_timings(struct page *page, const struct record *record);

@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "bench/record/load.h"
 #include "bench/report/evidence.h"
 
 static bool is_inside_word(const char *text, const char *at)
@@ -125,20 +124,22 @@ static void write_page(const struct page *page, FILE *out)
 	}
 }
 
-static void write_markdown(const json_t *record, const struct report_style *style, FILE *out)
+static void write_markdown(const struct report *report, FILE *out)
 {
-	const char *verdict = report_verdict(record);
+	const struct record *record = report->record;
+	const char *verdict = report_verdict(report);
 	struct page *page = page_new();
 
 	fputs("## pmuaudit ", out);
-	write_inline(record_command(record), out);
-	fprintf(out, "%s%s\n\n**%s**\n", verdict ? ": " : "", verdict ? verdict : "",
-		report_origin(record));
+	write_inline(record->run.command, out);
+	fputs(verdict ? ": " : "", out);
+	write_inline(or_empty(verdict), out);
+	fprintf(out, "\n\n**%s**\n", report_origin(record));
 	report_add_machine_line(page, record);
-	report_add_body(page, record, style->verbose);
-	report_add_findings(page, record, style->verbose);
+	report_add_body(page, report);
+	report_add_findings(page, report);
 	evidence_add_machine(page, record);
-	if (style->verbose)
+	if (report->verbose)
 		evidence_add_registers(page, record);
 	write_page(page, out);
 	page_free(page);

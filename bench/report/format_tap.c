@@ -1,11 +1,6 @@
 /* Version 13, since the prove of most distributions rejects 14. */
 #include "bench/report/cases.h"
 
-struct tap {
-	FILE *out;
-	size_t count;
-};
-
 /* An unescaped '#' starts a directive, which could turn a failure into a skip. */
 static const char *escape_tap(const char *text, const char *at)
 {
@@ -15,7 +10,7 @@ static const char *escape_tap(const char *text, const char *at)
 	return *at == '\\' ? "\\\\" : NULL;
 }
 
-static void write_case(const struct test_case *each, void *context)
+static void write_case(const struct test_case *each, size_t number, FILE *out)
 {
 	static const struct {
 		const char *status, *before_text;
@@ -26,27 +21,27 @@ static void write_case(const struct test_case *each, void *context)
 		[CASE_SKIPPED] = { "ok", " # SKIP " },
 		[CASE_ALLOWED] = { "not ok", " # TODO " }, /* TAP's word for an expected failure */
 	};
-	struct tap *tap = context;
 
-	fprintf(tap->out, "%s %zu - ", forms[each->state].status, ++tap->count);
-	write_escaped(each->name, escape_tap, tap->out);
-	fputs(forms[each->state].before_text, tap->out);
-	write_escaped(each->text, escape_tap, tap->out);
-	fputc('\n', tap->out);
+	fprintf(out, "%s %zu - ", forms[each->state].status, number);
+	write_escaped(each->name, escape_tap, out);
+	fputs(forms[each->state].before_text, out);
+	write_escaped(each->text, escape_tap, out);
+	fputc('\n', out);
 }
 
-static void write_tap(const json_t *record, const struct report_style *style, FILE *out)
+static void write_tap(const struct report *report, FILE *out)
 {
-	struct tap tap = { .out = out };
 	struct page *page = page_new();
+	const struct test_cases cases = test_cases_of(page->pool, report);
 
-	report_add_origin(page, record);
-	report_add_body(page, record, style->verbose);
-	report_add_notes(page, record);
+	report_add_origin(page, report->record);
+	report_add_body(page, report);
+	report_add_notes(page, report->record);
 	fputs("TAP version 13\n", out);
 	page_quote_text(page, "#", NULL, out);
-	cases_visit(record, write_case, &tap);
-	fprintf(out, "1..%zu\n", tap.count);
+	for_each (each, cases)
+		write_case(&each, each_index + 1, out);
+	fprintf(out, "1..%zu\n", cases.count);
 	page_free(page);
 }
 

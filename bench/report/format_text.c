@@ -1,10 +1,10 @@
 #include "bench/report/report.h"
 
-static void write_text(const json_t *record, const struct report_style *style, FILE *out)
+static void write_text(const struct report *report, FILE *out)
 {
-	struct page *page = report_page(record, style->verbose);
+	struct page *page = report_page(report);
 
-	page_write_text(page, out, style->colour);
+	page_write_text(page, out, report->colour);
 	page_free(page);
 }
 

@@ -1,160 +1,139 @@
 #include "bench/report/intervals.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "bench/report/units.h"
-#include "msr/base/memory.h"
+/* Counts that share a row in every interval. */
+struct series {
+	struct count *const *counts;
+	size_t count;
+	const char *scope;
+};
 
-const char *count_scope_words(const json_t *count, char text[SCOPE_SIZE])
+struct intervals {
+	const struct counted_program *program;
+	LIST(struct series) all;
+	double start;
+	bool bandwidth;
+};
+
+const char *count_scope_words(const struct count *count, char text[SCOPE_SIZE])
 {
-	const char *unit = field_text(count, "unit");
+	const char *unit = count->unit ? count->unit : "all CPUs";
 
 	if (count_is_shared(count))
-		snprintf(text, SCOPE_SIZE, "%s %.0f",
-			 field_is(count, "scope", "socket") ? "socket" : "L3s of socket",
-			 field_number(count, "socket"));
-	else if (!field_is(count, "scope", "cpu"))
-		snprintf(text, SCOPE_SIZE, "%s", field_text(count, "scope"));
+		snprintf(text, SCOPE_SIZE, "%s %d",
+			 count->scope == SCOPE_SOCKET ? "socket" : "L3s of socket",
+			 MAX(count->socket, 0));
+	else if (count->scope == SCOPE_CPU)
+		snprintf(text, SCOPE_SIZE, "%s%s", *unit == 'S' ? "CPUs of " : "", unit);
 	else
-		snprintf(text, SCOPE_SIZE, "%s%s", *unit == 'S' ? "CPUs of " : "",
-			 *unit ? unit : "all CPUs");
+		snprintf(text, SCOPE_SIZE, "%s", scope_names[count->scope]);
 	return text;
 }
 
-static const char *count_words(double value, bool nanoseconds, char text[GROUPED_SIZE])
+static const char *value_words(const struct count *count, double value, char text[GROUPED_SIZE])
 {
 	if (isnan(value))
 		return "not counted";
-	if (!nanoseconds)
+	if (!text_is(count->quantity, "ns"))
 		return group_digits(value, text);
 	snprintf(text, GROUPED_SIZE, "%.3f ms", value / 1e6);
 	return text;
 }
 
-void cell_count(struct page *page, const json_t *count, double value)
+void cell_count(struct page *page, const struct count *count, double value)
 {
 	char text[GROUPED_SIZE];
 
-	page_cell(page, "%s", count_words(value, field_is(count, "quantity", "ns"), text));
+	page_cell(page, "%s", value_words(count, value, text));
 }
 
-/* The uncore's counts come last. */
-static bool has_bandwidth(const json_t *counts)
-{
-	return count_is_shared(json_array_get(counts, json_array_size(counts) - 1));
-}
-
-static bool shares_row(const json_t *first, const json_t *next)
-{
-	return count_is_shared(first) && field_is(next, "event", field_text(first, "event")) &&
-	       field_number(next, "socket") == field_number(first, "socket");
-}
-
-struct intervals {
-	const json_t *counts, *times;
-	double start;
-	bool verbose;
-};
-
-/* What every interval needs of a count, looked up once. */
-struct series {
-	const json_t *values;
-	const char *event;
-	char scope[SCOPE_SIZE];
-	double bytes;
-	bool nanoseconds;
-	bool absent;	 /* a unit that the socket lacks, which adds nothing */
-	bool joins_last; /* it is added to the row of the one before */
-};
-
-static struct series *look_up(const json_t *counts, bool verbose)
-{
-	struct series *all = must_have(calloc(json_array_size(counts) + 1, sizeof(*all)));
-	const json_t *count;
-	size_t i;
-
-	json_array_foreach (counts, i, count) {
-		all[i] = (struct series){
-			.values = json_object_get(count, "series"),
-			.event = field_text(count, "event"),
-			.bytes = field_number(count, "bytes"),
-			.nanoseconds = field_is(count, "quantity", "ns"),
-			.absent = field_is(count, "status", STATUS_UNSUPPORTED),
-			.joins_last =
-				!verbose && i && shares_row(json_array_get(counts, i - 1), count),
-		};
-		if (verbose && count_is_shared(count))
-			snprintf(all[i].scope, SCOPE_SIZE, "%s", field_text(count, "unit"));
-		else
-			count_scope_words(count, all[i].scope);
-	}
-	return all;
-}
-
-/* NAN if it was not counted. */
+/* NAN if any part was not counted. A unit that the socket lacks adds nothing. */
 static double value_in(const struct series *series, size_t interval)
 {
-	const json_t *value = json_array_get(series->values, interval);
+	double sum = 0;
 
-	if (series->absent)
-		return 0;
-	return json_is_number(value) ? json_number_value(value) : NAN;
+	for (size_t i = 0; i < series->count; i++) {
+		const struct count *count = series->counts[i];
+
+		if (count->status != UNSUPPORTED)
+			sum += interval < count->series.count ? count->series.at[interval] : NAN;
+	}
+	return sum;
 }
 
 static void make_rows(const void *data, row_visitor *visit, void *context)
 {
 	const struct intervals *intervals = data;
-	struct series *all = look_up(intervals->counts, intervals->verbose);
-	bool bandwidth = has_bandwidth(intervals->counts);
-	char time[GROUPED_SIZE], count[GROUPED_SIZE], rate[GROUPED_SIZE];
+	char time[GROUPED_SIZE], amount[GROUPED_SIZE], rate[GROUPED_SIZE];
 	double start = intervals->start;
-	const json_t *item;
-	size_t interval;
 
-	json_array_foreach (intervals->times, interval, item) {
-		double end = json_number_value(item);
-
+	for_each (end, intervals->program->times) {
 		snprintf(time, sizeof(time), "%.3f", end);
-		for (const struct series *next = all; next->event;) {
-			const struct series *series = next++;
-			double value = value_in(series, interval);
-			const char *cells[5] = { time };
-			struct table_row row = { cells, 1 };
+		for_each (series, intervals->all) {
+			const struct count *count = series.counts[0];
+			double value = value_in(&series, end_index);
+			const char *cells[5] = { time, value_words(count, value, amount) };
+			struct table_row row = { cells, 2 };
+			bool has_rate = count->bytes > 0 && end > start && !isnan(value);
 
-			if (intervals->verbose && series->absent)
-				continue;
-			while (next->joins_last)
-				value += value_in(next++, interval);
-			cells[row.count++] = count_words(value, series->nanoseconds, count);
-			if (bandwidth && series->bytes > 0 && end > start && !isnan(value))
-				cells[row.count++] = group_digits(
-					value * series->bytes / (end - start) / 1e6, rate);
-			else if (bandwidth)
-				cells[row.count++] = "";
-			cells[row.count++] = series->scope;
-			cells[row.count++] = series->event;
+			if (intervals->bandwidth)
+				cells[row.count++] =
+					has_rate ? group_digits(value * count->bytes /
+									(end - start) / 1e6,
+								rate)
+						 : "";
+			cells[row.count++] = series.scope;
+			cells[row.count++] = or_empty(count->event);
 			visit(&row, context);
 		}
 		start = end;
 	}
-	free(all);
 }
 
-void intervals_add_table(struct page *page, const json_t *experiment, double start, bool verbose)
+static bool shares_row(const struct count *first, const struct count *next)
 {
-	const struct intervals intervals = { json_object_get(experiment, "counts"),
-					     json_object_get(experiment, "times"), start, verbose };
+	return count_is_shared(first) && text_is(first->event, next->event) &&
+	       first->socket == next->socket;
+}
 
-	if (json_array_size(intervals.times) == 0)
+static void gather_series(struct pool *pool, struct intervals *intervals,
+			  const struct measurement *measurement, bool verbose)
+{
+	char scope[SCOPE_SIZE];
+
+	for_each (count, measurement->counts) {
+		struct count *const *at = &measurement->counts.at[count_index];
+		const char *whose = verbose && count_is_shared(count)
+					    ? or_empty(count->unit)
+					    : count_scope_words(count, scope);
+
+		intervals->bandwidth |= count_is_shared(count);
+		if (!verbose && count_index && shares_row(at[-1], count))
+			intervals->all.at[intervals->all.count - 1].count++;
+		else if (!verbose || count->status != UNSUPPORTED)
+			list_add(pool, intervals->all,
+				 (struct series){ at, 1, pool_format(pool, "%s", whose) });
+	}
+}
+
+void intervals_add_table(struct page *page, const struct measurement *measurement, double start,
+			 bool verbose)
+{
+	if (!measurement->program || !measurement->program->times.count)
 		return;
+
+	struct intervals *intervals =
+		POOL_COPY(page->pool, (struct intervals){ measurement->program, .start = start });
+
+	gather_series(page->pool, intervals, measurement, verbose);
 	page_table(page);
 	page_column(page, ALIGN_RIGHT, "%9s", "time");
 	/* Wide enough that tables shown one after another line up. */
 	page_column(page, ALIGN_RIGHT, "%15s", "count");
-	if (has_bandwidth(intervals.counts))
+	if (intervals->bandwidth)
 		page_column(page, ALIGN_RIGHT, "%7s", "MB/s");
 	page_column(page, ALIGN_LEFT, "scope");
 	page_column(page, ALIGN_LEFT, "event");
-	page_stream_rows(page, make_rows, &intervals, sizeof(intervals));
+	page_stream_rows(page, make_rows, intervals);
 }

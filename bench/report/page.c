@@ -1,51 +1,29 @@
 #include "bench/report/page.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "msr/base/memory.h"
 
 /* Declares `text`, a new string, from the caller's own variable arguments. */
 #define FORMAT_TEXT(format)                                                                        \
 	va_list args;                                                                              \
 	va_start(args, format);                                                                    \
-	char *text = must_format(format, args);                                                    \
+	const char *text = pool_vformat(page->pool, format, args);                                 \
 	va_end(args)
 
 struct page *page_new(void)
 {
-	return must_have(calloc(1, sizeof(struct page)));
-}
+	struct pool *pool = pool_new();
 
-static void free_row(struct table_row *row)
-{
-	for (size_t i = 0; i < row->count; i++)
-		free((char *)row->cells[i]);
-	free(row->cells);
+	return POOL_COPY(pool, (struct page){ .pool = pool });
 }
 
 void page_free(struct page *page)
 {
-	for (size_t i = 0; page && i < page->count; i++) {
-		struct page_block *block = &page->blocks[i];
-
-		for (size_t row = 0; row < block->table.row_count; row++)
-			free_row(&block->table.rows[row]);
-		free_row(&block->table.header);
-		free(block->table.rows);
-		free(block->table.aligns);
-		free(block->table.data);
-		free(block->label);
-		free(block->text);
-	}
-	free(page ? page->blocks : NULL);
-	free(page);
+	pool_free(page ? page->pool : NULL);
 }
 
 static void add_block(struct page *page, struct page_block block)
 {
-	page->blocks = must_grow(page->blocks, page->count, sizeof(block));
+	page->blocks = pool_make_room(page->pool, page->blocks, page->count, sizeof(block));
 	page->blocks[page->count++] = block;
 }
 
@@ -70,7 +48,8 @@ void page_code(struct page *page, const char *format, ...)
 void page_item(struct page *page, const char *label, const char *format, ...)
 {
 	FORMAT_TEXT(format);
-	add_block(page, (struct page_block){ BLOCK_ITEM, must_have(strdup(label)), .text = text });
+	add_block(page, (struct page_block){ BLOCK_ITEM, pool_format(page->pool, "%s", label),
+					     .text = text });
 }
 
 void page_table(struct page *page)
@@ -83,9 +62,9 @@ static struct page_table *last_table(struct page *page)
 	return &page->blocks[page->count - 1].table;
 }
 
-static void add_cell(struct table_row *row, const char *text)
+static void add_cell(struct page *page, struct table_row *row, const char *text)
 {
-	row->cells = must_grow(row->cells, row->count, sizeof(text));
+	row->cells = pool_make_room(page->pool, row->cells, row->count, sizeof(text));
 	row->cells[row->count++] = text;
 }
 
@@ -94,16 +73,18 @@ void page_column(struct page *page, enum align align, const char *format, ...)
 	struct page_table *table = last_table(page);
 
 	FORMAT_TEXT(format);
-	table->aligns = must_grow(table->aligns, table->header.count, sizeof(align));
+	table->aligns =
+		pool_make_room(page->pool, table->aligns, table->header.count, sizeof(align));
 	table->aligns[table->header.count] = align;
-	add_cell(&table->header, text);
+	add_cell(page, &table->header, text);
 }
 
 void page_row(struct page *page)
 {
 	struct page_table *table = last_table(page);
 
-	table->rows = must_grow(table->rows, table->row_count, sizeof(*table->rows));
+	table->rows =
+		pool_make_room(page->pool, table->rows, table->row_count, sizeof(*table->rows));
 	table->rows[table->row_count++] = (struct table_row){ 0 };
 }
 
@@ -112,13 +93,38 @@ void page_cell(struct page *page, const char *format, ...)
 	struct page_table *table = last_table(page);
 
 	FORMAT_TEXT(format);
-	add_cell(&table->rows[table->row_count - 1], text);
+	add_cell(page, &table->rows[table->row_count - 1], text);
 }
 
-void page_stream_rows(struct page *page, row_source *source, const void *data, size_t size)
+void page_number(struct page *page, int decimals, double value)
+{
+	if (isnan(value))
+		page_cell(page, "-");
+	else
+		page_cell(page, "%.*f", decimals, value);
+}
+
+void page_table_of(struct page *page, const char *const *titles, size_t count)
+{
+	page_table(page);
+	for (size_t i = 0; i < count; i++) {
+		bool right = *titles[i] == '>';
+
+		page_column(page, right ? ALIGN_RIGHT : ALIGN_LEFT, "%s", titles[i] + right);
+	}
+}
+
+void page_row_of(struct page *page, const char *const *cells, size_t count)
+{
+	page_row(page);
+	for (size_t i = 0; i < count; i++)
+		page_cell(page, "%s", or_empty(cells[i]));
+}
+
+void page_stream_rows(struct page *page, row_source *source, const void *data)
 {
 	last_table(page)->source = source;
-	last_table(page)->data = memcpy(must_have(malloc(size)), data, size);
+	last_table(page)->data = data;
 }
 
 void table_visit(const struct page_table *table, row_visitor *visit, void *context)
@@ -127,28 +133,4 @@ void table_visit(const struct page_table *table, row_visitor *visit, void *conte
 		visit(&table->rows[i], context);
 	if (table->source)
 		table->source(table->data, visit, context);
-}
-
-const char *group_digits(double value, char text[GROUPED_SIZE])
-{
-	char digits[24];
-	char *out = text;
-
-	if (!(fabs(value) < 0x1p64)) {
-		snprintf(text, GROUPED_SIZE, "%.3g", value);
-		return text;
-	}
-
-	int length =
-		snprintf(digits, sizeof(digits), "%llu", (unsigned long long)rint(fabs(value)));
-
-	if (value < -0.5)
-		*out++ = '-';
-	for (int i = 0; i < length; i++) {
-		if (i && (length - i) % 3 == 0)
-			*out++ = ',';
-		*out++ = digits[i];
-	}
-	*out = '\0';
-	return text;
 }

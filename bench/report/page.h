@@ -9,7 +9,10 @@
 #include <stdio.h>
 
 #include "bench/report/escape.h"
-#include "msr/base/util.h"
+#include "msr/base/pool.h"
+#include "msr/base/text.h"
+
+#define TERMINAL_WIDTH 80
 
 enum align {
 	ALIGN_LEFT,
@@ -29,7 +32,7 @@ struct page_table {
 	enum align *aligns;
 	size_t row_count;
 	row_source *source; /* of further rows, or NULL */
-	void *data;
+	const void *data;
 };
 
 enum block_kind {
@@ -42,12 +45,13 @@ enum block_kind {
 
 struct page_block {
 	enum block_kind kind;
-	char *label; /* of an item */
-	char *text;  /* of all but a table */
+	const char *label; /* of an item */
+	const char *text;  /* of all but a table */
 	struct page_table table;
 };
 
 struct page {
+	struct pool *pool; /* which owns the page; a view may work in it too */
 	struct page_block *blocks;
 	size_t count;
 };
@@ -70,13 +74,21 @@ void page_column(struct page *page, enum align align, const char *format, ...) P
 void page_row(struct page *page);
 void page_cell(struct page *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Rows too many to keep: `source` makes them from a copy of `data` each time that they are read. */
-void page_stream_rows(struct page *page, row_source *source, const void *data, size_t size);
+/* Rounded to `decimals`, or "-" for NAN. */
+void page_number(struct page *page, int decimals, double value);
 
-/* 1234567 as "1,234,567", in a buffer that lasts until the end of the enclosing block. */
-#define GROUPED_SIZE   40
-#define GROUPED(value) group_digits(value, (char[GROUPED_SIZE]){ 0 })
-const char *group_digits(double value, char text[GROUPED_SIZE]);
+/* A new table with its first columns. A title that starts with '>' is aligned to the right. */
+#define PAGE_TABLE(page, ...) page_table_of(page, TEXTS(__VA_ARGS__))
+
+/* A new row with its first cells. NULL is an empty one. */
+#define PAGE_ROW(page, ...) page_row_of(page, TEXTS(__VA_ARGS__))
+
+#define TEXTS(...) (const char *[]){ __VA_ARGS__ }, ARRAY_SIZE(((const char *[]){ __VA_ARGS__ }))
+void page_table_of(struct page *page, const char *const *titles, size_t count);
+void page_row_of(struct page *page, const char *const *cells, size_t count);
+
+/* Rows too many to keep: `source` makes them from `data` each time that they are read. */
+void page_stream_rows(struct page *page, row_source *source, const void *data);
 
 /* For formats: every row but the header. */
 void table_visit(const struct page_table *table, row_visitor *visit, void *context);
@@ -86,7 +98,10 @@ static inline const char *row_cell(const struct table_row *row, size_t column)
 	return column < row->count ? row->cells[column] : "";
 }
 
-/* Renders for a terminal of 80 columns. */
+/* How many columns of a terminal the page's last table needs, if nothing wraps. */
+int page_table_width(const struct page *page);
+
+/* Renders for a terminal. */
 void page_write_text(const struct page *page, FILE *out, bool colour);
 
 /* The same text inside another format: each line after `margin`, if any, and through `escape`. */

@@ -1,233 +1,162 @@
 #include "bench/report/report.h"
 
-#include <string.h>
-
-#include "bench/record/load.h"
-#include "msr/base/text.h"
-
-#define ENTRY(name) extern const struct view view_##name;
-#include "views.inc"
-#undef ENTRY
-#define ENTRY(name) extern const struct format format_##name;
-#include "formats.inc"
-#undef ENTRY
-
-static const struct view *const views[] = {
-#define ENTRY(name) &view_##name,
-#include "views.inc"
-#undef ENTRY
-	NULL,
-};
-
-static const struct format *const formats[] = {
-#define ENTRY(name) &format_##name,
-#include "formats.inc"
-#undef ENTRY
-};
-
-const struct format *format_at(size_t index)
+const char *report_origin(const struct record *record)
 {
-	return index < ARRAY_SIZE(formats) ? formats[index] : NULL;
-}
-
-const struct format *format_find(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
-		if (strcasecmp(formats[i]->name, name) == 0)
-			return formats[i];
-	return NULL;
-}
-
-static const struct view *view_of(const json_t *record)
-{
-	for (size_t i = 0; views[i]; i++)
-		if (strcmp(views[i]->command, record_command(record)) == 0)
-			return views[i];
-	return NULL;
-}
-
-const char *report_origin(const json_t *record)
-{
-	if (field_is(record, "origin", "simulated"))
+	if (record->run.origin == ORIGIN_SIMULATED)
 		return "SIMULATED: these figures come from a model, not from hardware";
-	if (field_is(record, "origin", "imported"))
+	if (record->run.origin == ORIGIN_IMPORTED)
 		return "IMPORTED: these counts were read from another tool's output";
-	if (field_is(json_object_get(record, "machine"), "backend", "none"))
+	if (text_is(record->run.machine.backend, "none"))
 		return "MEASURED on the machine itself, without counters";
 	return "MEASURED on the machine itself";
 }
 
-void report_add_machine_line(struct page *page, const json_t *record)
+static void append_fact(char *line, size_t size, const char *before, const char *text)
 {
-	static const struct {
-		const char *key, *before;
-	} facts[] = {
-		{ "cpu", "" },
-		{ "profile", "profile " },
-		{ "backend", "backend " },
-		{ "prefetch", "prefetchers " },
-	};
-	const json_t *machine = json_object_get(record, "machine");
-	const json_t *fault;
-	char line[512] = "";
-	size_t i;
+	if (text)
+		text_append(line, size, "%s%s%s", *line ? ", " : "", before, text);
+}
 
-	for (i = 0; i < ARRAY_SIZE(facts); i++)
-		if (*field_text(machine, facts[i].key))
-			text_append(line, sizeof(line), "%s%s%s", *line ? ", " : "",
-				    facts[i].before, field_text(machine, facts[i].key));
-	json_array_foreach (json_object_get(machine, "faults"), i, fault)
-		if (json_is_string(fault))
-			text_append(line, sizeof(line), ", fault %s", json_string_value(fault));
+void report_add_machine_line(struct page *page, const struct record *record)
+{
+	const struct machine_facts *machine = &record->run.machine;
+	char line[512] = "";
+
+	append_fact(line, sizeof(line), "", machine->cpu);
+	append_fact(line, sizeof(line), "profile ", machine->profile);
+	append_fact(line, sizeof(line), "backend ", machine->backend);
+	append_fact(line, sizeof(line), "prefetchers ", machine->prefetch);
+	if (machine->hardware)
+		for_each (fault, machine->hardware->faults)
+			append_fact(line, sizeof(line), "fault ", fault);
 	if (*line)
 		page_text(page, "%s", line);
 }
 
-void report_add_origin(struct page *page, const json_t *record)
+void report_add_origin(struct page *page, const struct record *record)
 {
 	page_heading(page, "%s", report_origin(record));
 	report_add_machine_line(page, record);
 }
 
-void report_add_body(struct page *page, const json_t *record, bool verbose)
+void report_add_body(struct page *page, const struct report *report)
 {
-	const struct view *view = view_of(record);
-
-	if (view)
-		view->fill(page, record, verbose);
+	if (report->view)
+		report->view->fill(page, report->record, report->verbose);
 }
 
 /* Findings that say the same of several experiments are shown once. */
-static json_t *group_findings(const json_t *record, const char *result)
+static void add_alike(struct page *page, const struct group *alike, bool verbose)
 {
-	json_t *groups = json_object();
-	const json_t *finding;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "findings"), i, finding) {
-		const char *text = field_text(finding, "text");
-
-		if (!field_is(finding, "result", result))
-			continue;
-		if (!json_object_get(groups, text))
-			json_object_set_new(groups, text, json_array());
-		json_array_append(json_object_get(groups, text), (json_t *)finding);
-	}
-	return groups;
-}
-
-static void add_group(struct page *page, const json_t *group, bool verbose)
-{
-	const json_t *first = json_array_get(group, 0);
-	size_t named = verbose ? json_array_size(group) : MIN(json_array_size(group), 2);
+	const struct finding *first = alike->members.at[0];
+	size_t count = alike->members.count, named = verbose ? count : MIN(count, 2);
 	char subject[1024] = "";
 
-	for (size_t i = 0; i < named; i++)
-		text_join(subject, sizeof(subject), ", ",
-			  field_text(json_array_get(group, i), "experiment"));
-	if (named < json_array_size(group))
-		text_append(subject, sizeof(subject), " and %zu more",
-			    json_array_size(group) - named);
-	if (*field_text(first, "cause"))
-		text_append(subject, sizeof(subject), "%s[%s]", *subject ? " " : "",
-			    field_text(first, "cause"));
-	page_item(page, field_text(first, "result"), "%s%s%s", subject, *subject ? ": " : "",
-		  field_text(first, "text"));
-}
+	if (first->detail && !verbose)
+		return;
+	for (size_t i = 0; i < named; i++) {
+		const struct finding *finding = alike->members.at[i];
 
-void report_add_notes(struct page *page, const json_t *record)
-{
-	const json_t *note;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "notes"), i, note)
-		if (json_is_string(note))
-			page_item(page, "note", "%s", json_string_value(note));
-}
-
-void report_add_findings(struct page *page, const json_t *record, bool verbose)
-{
-	static const char *const results[] = { "fail", "known", "skip", "pass" };
-	const json_t *item;
-	const char *text;
-	size_t i;
-
-	for (i = 0; i < ARRAY_SIZE(results); i++) {
-		json_t *groups = group_findings(record, results[i]);
-
-		json_object_foreach (groups, text, item) {
-			/* The body already shows a detail, or other findings imply it. */
-			if (verbose || !field_flag(json_array_get(item, 0), "detail"))
-				add_group(page, item, verbose);
-		}
-		json_decref(groups);
+		text_join(subject, sizeof(subject), ", ", or_empty(finding->experiment));
 	}
-	report_add_notes(page, record);
+	if (named < count)
+		text_append(subject, sizeof(subject), " and %zu more", count - named);
+	if (first->cause)
+		text_append(subject, sizeof(subject), "%s[%s]", *subject ? " " : "", first->cause);
+	page_item(page, result_names[first->result], "%s%s%s", subject, *subject ? ": " : "",
+		  alike->key);
 }
 
-json_t *report_results(const json_t *record)
+void report_add_notes(struct page *page, const struct record *record)
 {
-	json_t *results = json_object();
-	const json_t *finding;
-	size_t i;
+	for_each (note, record->run.notes)
+		page_item(page, "note", "%s", or_empty(note));
+}
 
-	json_array_foreach (json_object_get(record, "findings"), i, finding) {
-		const char *name = field_text(finding, "experiment");
+void report_add_findings(struct page *page, const struct report *report)
+{
+	static const enum result order[] = { RESULT_FAIL, RESULT_KNOWN, RESULT_SKIP, RESULT_PASS };
 
-		if (field_is(finding, "result", "fail") ||
-		    (!field_is(finding, "result", "known") && !json_object_get(results, name)))
-			json_object_set(results, name, json_object_get(finding, "result"));
+	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
+		struct groups *by_text = groups_new(page->pool);
+
+		for_each (finding, report->record->findings.all)
+			if (finding->result == order[i])
+				groups_add(by_text, finding->text, finding);
+		for_each (alike, by_text->all)
+			add_alike(page, alike, report->verbose);
+	}
+	report_add_notes(page, report->record);
+}
+
+/* A failure that --allow accepts must not read as a pass; any other known behaviour may. */
+static int precedence(const struct finding *finding)
+{
+	if (finding->result == RESULT_KNOWN)
+		return finding->allowed ? 2 : 0;
+	return finding->result == RESULT_FAIL ? 3 : 1;
+}
+
+/* Each group's first member decides. */
+struct groups *results_by_experiment(struct pool *pool, const struct findings *findings)
+{
+	struct groups *results = groups_new(pool);
+
+	for_each (finding, findings->all) {
+		struct group *own = groups_add(results, finding->experiment, finding);
+
+		if (precedence(finding) > precedence(own->members.at[0]))
+			own->members.at[0] = finding;
 	}
 	return results;
 }
 
+const char *result_of_experiment(const struct groups *results, const char *name)
+{
+	const struct group *own = groups_find(results, name);
+
+	return own ? result_names[((const struct finding *)own->members.at[0])->result] : "";
+}
+
 /* Whether nothing failed but a comparison with another record. */
-static bool only_differs(const json_t *record)
+static bool only_differs(const struct findings *findings)
 {
-	const json_t *finding;
-	size_t i;
+	bool differs = false;
 
-	json_array_foreach (json_object_get(record, "findings"), i, finding)
-		if (field_is(finding, "result", "fail") && !field_flag(finding, "gate"))
+	for_each (finding, findings->all) {
+		if (finding->result == RESULT_FAIL && !finding->gate)
 			return false;
-	return true;
+		differs |= finding->result == RESULT_FAIL;
+	}
+	return differs;
 }
 
-const char *report_verdict(const json_t *record)
+const char *report_verdict(const struct report *report)
 {
-	const struct view *view = view_of(record);
+	const struct findings *findings = &report->record->findings;
+	const struct view *view = report->view;
+	const char *own = view && view->verdict ? view->verdict(report->record) : NULL;
 
-	if (view && view->checks_nothing)
-		return NULL;
-	if (record_verdict(record) == VERDICT_UNTESTED)
+	if (own || (view && view->checks_nothing))
+		return own;
+	if (findings->verdict == VERDICT_UNTESTED)
 		return "UNTESTED, could not test";
-	if (record_verdict(record) == VERDICT_PASS)
-		return field_is(record, "command", "compare")
-			       ? "PASS, nothing regressed"
-			       : "PASS, nothing that was checked failed";
-	if (json_object_get(record, "groups"))
-		return "FAIL, a machine fails or counts unlike its group";
-	return json_object_get(record, "comparison") && only_differs(record)
-		       ? "FAIL, something regressed"
-		       : "FAIL, a count contradicts its claim";
+	if (findings->verdict == VERDICT_PASS)
+		return "PASS, nothing that was checked failed";
+	return only_differs(findings) ? "FAIL, something regressed"
+				      : "FAIL, a count contradicts its claim";
 }
 
-void report_add_verdict(struct page *page, const json_t *record)
+struct page *report_page(const struct report *report)
 {
-	const char *verdict = report_verdict(record);
-
-	if (verdict)
-		page_heading(page, "Verdict: %s%s", verdict,
-			     field_is(record, "origin", "simulated") ? " (simulated)" : "");
-}
-
-struct page *report_page(const json_t *record, bool verbose)
-{
+	const char *verdict = report_verdict(report);
 	struct page *page = page_new();
 
-	report_add_origin(page, record);
-	report_add_body(page, record, verbose);
-	report_add_findings(page, record, verbose);
-	report_add_verdict(page, record);
+	report_add_origin(page, report->record);
+	report_add_body(page, report);
+	report_add_findings(page, report);
+	if (verdict)
+		page_heading(page, "Verdict: %s%s", verdict,
+			     report->record->run.origin == ORIGIN_SIMULATED ? " (simulated)" : "");
 	return page;
 }

@@ -1,83 +1,59 @@
 #include "bench/report/sums.h"
 
-#include <stdio.h>
+#include <math.h>
 
-#include "bench/record/record.h"
-#include "bench/report/page.h"
-#include "bench/verdict/sums.h"
-
-/* `value` is null for what was not counted. */
-static void add_line(struct page *page, const char *sign, const char *name, const json_t *value,
+static void add_line(struct page *page, const char *sign, const char *name, double value,
 		     double whole)
 {
-	page_row(page);
-	page_cell(page, "%s%s", sign, name);
-	page_cell(page, "%s",
-		  json_is_number(value) ? AMOUNT(json_number_value(value)) : "not measured");
-	if (json_is_number(value) && whole > 0)
-		page_cell(page, "%.1f%%", 100 * json_number_value(value) / whole);
-	else
-		page_cell(page, "%s", "");
+	PAGE_ROW(page, pool_format(page->pool, "%s%s", sign, name),
+		 isnan(value) ? "not measured" : AMOUNT(value));
+	if (!isnan(value) && whole > 0)
+		page_cell(page, "%.1f%%", 100 * value / whole);
 }
 
-static const char *remainder_name(const json_t *sum)
+static void add_sum(struct page *page, const struct sum *sum)
 {
-	if (field_is(sum, "kind", SUM_POPULATIONS))
-		return "remainder (other requests)";
-	if (field_is(sum, "kind", SUM_SCOPES))
-		return "remainder (rest of the socket)";
-	return field_is(sum, "kind", SUM_SUBSET) ? "remainder (served closer)" : "remainder";
+	static const char *const remainders[] = {
+		[SUM_PARTITION] = "remainder",
+		[SUM_SUBSET] = "remainder (served closer)",
+		[SUM_POPULATIONS] = "remainder (other requests)",
+		[SUM_SCOPES] = "remainder (rest of the socket)",
+	};
+	double terms = 0;
+
+	for_each (term, sum->terms)
+		terms += term.value;
+
+	double base = sum->kind == SUM_OPEN ? terms : sum->whole.value;
+
+	add_line(page, "", role_name(sum->whole.role), sum->whole.value, 0);
+	for_each (term, sum->terms)
+		add_line(page, "  - ", role_name(term.role), term.value, base);
+	for_each (role, sum->missing)
+		add_line(page, "  - ", role_name(role), NAN, 0);
+	if (sum->kind != SUM_OPEN)
+		add_line(page, "  = ", remainders[sum->kind], sum->remainder, base);
 }
 
-static void add_sum(struct page *page, const json_t *sum)
+void sums_add_table(struct page *page, const struct analysis *analysis)
 {
-	const json_t *whole = json_object_get(sum, "whole"), *item;
-	bool open = field_is(sum, "kind", SUM_OPEN);
-	double base = open ? sum_of_terms(sum) : field_number(whole, "value");
-	size_t i;
-
-	add_line(page, "", field_text(whole, "role"), json_object_get(whole, "value"), 0);
-	json_array_foreach (json_object_get(sum, "terms"), i, item)
-		add_line(page, "  - ", field_text(item, "role"), json_object_get(item, "value"),
-			 base);
-	json_array_foreach (json_object_get(sum, "missing"), i, item)
-		if (json_is_string(item))
-			add_line(page, "  - ", json_string_value(item), NULL, 0);
-	if (!open)
-		add_line(page, "  = ", remainder_name(sum), json_object_get(sum, "remainder"),
-			 base);
-}
-
-void sums_add_table(struct page *page, const json_t *experiment)
-{
-	const json_t *ledger = json_object_get(experiment, "sums"), *sum;
-	size_t i;
-
-	if (!json_array_size(ledger))
+	if (!analysis->sums.count)
 		return;
-	page_table(page);
-	page_column(page, ALIGN_LEFT, "Sum");
-	page_column(page, ALIGN_RIGHT, "Count");
-	page_column(page, ALIGN_RIGHT, "Share");
-	json_array_foreach (ledger, i, sum)
+	PAGE_TABLE(page, "Sum", ">Count", ">Share");
+	for_each (sum, analysis->sums)
 		add_sum(page, sum);
 }
 
-void sums_add_advice(struct page *page, const json_t *experiment)
+void sums_add_advice(struct page *page, const struct analysis *analysis)
 {
-	const json_t *causes = json_object_get(experiment, "causes"), *cause;
-	char number[24];
-	size_t i;
-
-	if (json_array_size(causes))
+	if (analysis->causes.count)
 		page_text(page, "Likely causes, the likeliest first:");
-	json_array_foreach (causes, i, cause) {
-		snprintf(number, sizeof(number), "%3zu.", i + 1);
-		page_item(page, number, "%s", field_text(cause, "text"));
-	}
-	if (*field_text(experiment, "next")) {
+	for_each (cause, analysis->causes)
+		page_item(page, pool_format(page->pool, "%3zu.", cause_index + 1), "%s",
+			  or_empty(cause.text));
+	if (analysis->next) {
 		page_text(page, "To %s, run this on the same machine:",
-			  json_array_size(causes) ? "decide" : "get further");
-		page_code(page, "%s", field_text(experiment, "next"));
+			  analysis->causes.count ? "decide" : "get further");
+		page_code(page, "%s", analysis->next);
 	}
 }

@@ -6,7 +6,6 @@
 #include "msr/base/memory.h"
 
 enum {
-	WIDTH = 80,
 	GAP = 2,
 	NARROWEST_WRAP = 24,
 	LABEL_WIDTH = 5,
@@ -85,7 +84,7 @@ static void put_wrapped(struct terminal *terminal, int indent, const char *text)
 		size_t length = strcspn(text, " ");
 
 		if (terminal->column > indent &&
-		    terminal->column + 1 + columns_of(text, length) > WIDTH)
+		    terminal->column + 1 + columns_of(text, length) > TERMINAL_WIDTH)
 			end_line(terminal);
 		put(terminal, terminal->column > indent ? terminal->column + 1 : indent, text,
 		    length, NULL);
@@ -119,8 +118,8 @@ static void write_row(const struct table_row *row, void *context)
 		bool right = terminal->table->aligns[i] == ALIGN_RIGHT;
 		int at = right ? start + terminal->widths[i] - width_of(text) : start;
 
-		if (i + 1 == header->count && !right && at + width_of(text) > WIDTH &&
-		    at <= WIDTH - NARROWEST_WRAP)
+		if (i + 1 == header->count && !right && at + width_of(text) > TERMINAL_WIDTH &&
+		    at <= TERMINAL_WIDTH - NARROWEST_WRAP)
 			put_wrapped(terminal, at, text);
 		else
 			put_styled(terminal, at, text, row == header ? BOLD : NULL);
@@ -129,12 +128,29 @@ static void write_row(const struct table_row *row, void *context)
 		end_line(terminal);
 }
 
-static void write_table(struct terminal *terminal, const struct page_table *table)
+static void measure_table(struct terminal *terminal, const struct page_table *table)
 {
 	terminal->table = table;
 	terminal->widths = must_have(calloc(table->header.count + 1, sizeof(int)));
 	measure_row(&table->header, terminal);
 	table_visit(table, measure_row, terminal);
+}
+
+int page_table_width(const struct page *page)
+{
+	struct terminal terminal = { 0 };
+	int width = -GAP;
+
+	measure_table(&terminal, &page->blocks[page->count - 1].table);
+	for (size_t i = 0; i < terminal.table->header.count; i++)
+		width += terminal.widths[i] + GAP;
+	free(terminal.widths);
+	return width;
+}
+
+static void write_table(struct terminal *terminal, const struct page_table *table)
+{
+	measure_table(terminal, table);
 	write_row(&table->header, terminal);
 	table_visit(table, write_row, terminal);
 	free(terminal->widths);

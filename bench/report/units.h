@@ -3,19 +3,25 @@
 
 #include "bench/report/report.h"
 
-/* Whether a count belongs to a socket or a shared cache, and so to no one program. */
-bool count_is_shared(const json_t *count);
-
 /*
- * Adds a row for each unit and a column for each event, from the experiment's shared counts that
- * name a unit. Counts of the same unit and event, such as intervals, add up. Optional keys of a
- * count: "socket" gives sums per socket; "bytes" (per count) with "seconds" gives bandwidth. Unless
- * `verbose`, a table of many units shows only its sums. Returns whether there was anything to show.
+ * Adds a row for each unit and a column for each event, with sums and bandwidth for each socket.
+ * Unless `verbose`, a table of many units shows only its sums. Returns whether there was any.
  */
-bool units_add_tables(struct page *page, const json_t *experiment, bool verbose);
+bool units_add_tables(struct page *page, const struct measurement *measurement, bool verbose);
 
-/*
- * Those counts as {EVENT: {UNIT: cell}}, in order of appearance; a new reference. A cell is
- * {"first": its first count, "value": the sum if any was counted, "seconds": their duration}.
- */
-json_t *units_gather(const json_t *experiment);
+/* One event's counts, grouped by unit. */
+struct event_units {
+	const char *event;
+	struct groups *units;
+};
+
+struct uncore_events {
+	struct event_units *at;
+	size_t count;
+};
+
+/* The measurement's shared counts that name a unit, in order of appearance. */
+struct uncore_events units_gather(struct pool *pool, const struct measurement *measurement);
+
+/* A unit's first count, with the value and the seconds of all its counts, such as intervals. */
+struct count unit_total(const struct group *unit);

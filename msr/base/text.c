@@ -10,6 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
+bool text_is(const char *text, const char *other)
+{
+	return strcmp(or_empty(text), or_empty(other)) == 0;
+}
+
 void text_append(char *buffer, size_t size, const char *format, ...)
 {
 	size_t used = strlen(buffer);
@@ -73,4 +78,44 @@ int text_read_long(const char *path, long *value)
 		return status;
 	*value = strtol(text, &end, 10);
 	return end != text && *end == '\0' ? 0 : -EINVAL;
+}
+
+const char *group_digits(double value, char text[GROUPED_SIZE])
+{
+	char digits[24];
+	char *out = text;
+
+	if (!(fabs(value) < 0x1p64)) {
+		snprintf(text, GROUPED_SIZE, "%.3g", value);
+		return text;
+	}
+
+	int length =
+		snprintf(digits, sizeof(digits), "%llu", (unsigned long long)rint(fabs(value)));
+
+	if (value < -0.5)
+		*out++ = '-';
+	for (int i = 0; i < length; i++) {
+		if (i && (length - i) % 3 == 0)
+			*out++ = ',';
+		*out++ = digits[i];
+	}
+	*out = '\0';
+	return text;
+}
+
+const char *amount_text(double value, char text[GROUPED_SIZE])
+{
+	if (value == floor(value) || fabs(value) >= 1e4)
+		return group_digits(value, text);
+	snprintf(text, GROUPED_SIZE, "%.6g", value);
+	return text;
+}
+
+const char *percent_text(double share, char text[GROUPED_SIZE])
+{
+	bool small = fabs(share) < 0.01 && fabs(share) >= 1e-6;
+
+	snprintf(text, GROUPED_SIZE, small ? "%.2g%%" : "%.1f%%", 100 * share);
+	return text;
 }

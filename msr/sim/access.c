@@ -1,7 +1,16 @@
 /* Takes a core's accesses, one by one, through its TLB, its caches and its prefetchers. */
 #include "msr/sim/state.h"
 
-#define LOOK_AHEAD 12 /* addresses, for the host's own caches */
+#define ENTRIES_PER_LINE 8  /* of a page table */
+#define LOOK_AHEAD	 12 /* addresses, for the host's own caches */
+
+uint32_t sim_table_line(uint32_t number, bool huge)
+{
+	/* The directory starts in the second page, since line 0 is the empty tag. */
+	if (huge)
+		return PAGE_LINES + number / CHUNK_LINES / ENTRIES_PER_LINE;
+	return CHUNK_LINES + number / PAGE_LINES / ENTRIES_PER_LINE;
+}
 
 /* The upper levels of a walk are taken to be in the paging-structure caches. */
 static void translate(struct sim *sim, struct core *core, uint32_t number, bool store)

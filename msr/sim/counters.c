@@ -1,4 +1,4 @@
-/* The core counters: each takes from the tally what the bits written to it select. */
+/* The core counters: each takes from the pending counts what the bits written to it select. */
 #include "msr/sim/state.h"
 
 #define OFFCORE_ANY_RESPONSE BIT(16)
@@ -139,17 +139,6 @@ static double select_with_faults(struct sim *sim, const struct cpu *cpu, uint64_
 	return sum;
 }
 
-bool sim_count(struct counter *counter, double amount, unsigned width)
-{
-	uint64_t whole = counter->fraction + amount;
-	uint64_t value = counter->value + whole;
-
-	counter->fraction += amount - whole;
-	counter->total += whole;
-	counter->value = value & (BIT(width) - 1);
-	return value >> width;
-}
-
 static bool globally_enabled(const struct sim *sim, const struct cpu *cpu, unsigned bit)
 {
 	return !sim->model->pmu->version ||
@@ -190,7 +179,7 @@ static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *f
 		double amount = 0;
 
 		if (!sim_counter_running(sim, cpu, i) ||
-		    !select_listens(select, cpu == sim->tally.cpu))
+		    !select_listens(select, cpu == sim->pending.cpu))
 			continue;
 		if (well_placed(pmu, cpu, i) && !(sim->faults.dead_counters & BIT(i))) {
 			/* Without its reset, such a counter goes on with the event that it had. */
@@ -216,9 +205,9 @@ static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *f
 static void count_fixed(struct sim *sim, struct cpu *cpu)
 {
 	const struct core_pmu *pmu = sim->model->pmu;
-	uint64_t cycles = counts_plain(&sim->tally.counts, CYCLE);
+	uint64_t cycles = counts_plain(&sim->pending.counts, CYCLE);
 	const uint64_t amounts[SIM_MAX_FIXED] = {
-		counts_plain(&sim->tally.counts, INSTRUCTION),
+		counts_plain(&sim->pending.counts, INSTRUCTION),
 		cycles,
 		cycles, /* there is no turbo, so reference cycles are the same */
 		cycles * SLOTS_PER_CYCLE,
@@ -228,7 +217,7 @@ static void count_fixed(struct sim *sim, struct cpu *cpu)
 		uint64_t control = cpu->fixed_control >> (4 * i);
 
 		if ((control & FIXED_USER) && globally_enabled(sim, cpu, GLOBAL_FIXED_SHIFT + i) &&
-		    (cpu == sim->tally.cpu || (control & FIXED_ANY_THREAD)) &&
+		    (cpu == sim->pending.cpu || (control & FIXED_ANY_THREAD)) &&
 		    sim_count(&cpu->fixed[i], amounts[i], pmu->width))
 			cpu->global_status |= BIT(GLOBAL_FIXED_SHIFT + i);
 	}
@@ -239,20 +228,20 @@ void sim_settle(struct sim *sim)
 	struct flow flows[FLOW_CELLS];
 	unsigned threads = sim->model->threads;
 
-	if (!sim->tally.cpu)
+	if (!sim->pending.cpu)
 		return;
 
-	size_t count = counts_list_flows(&sim->tally.counts, flows);
-	struct cpu *siblings = sim->tally.cpu - (sim->tally.cpu - sim->cpus) % threads;
+	size_t count = counts_list_flows(&sim->pending.counts, flows);
+	struct cpu *siblings = sim->pending.cpu - (sim->pending.cpu - sim->cpus) % threads;
 
-	for (unsigned i = 0; i < threads && !sim->tally.background; i++) {
+	for (unsigned i = 0; i < threads && !sim->pending.background; i++) {
 		count_general(sim, &siblings[i], flows, count);
 		count_fixed(sim, &siblings[i]);
 	}
 	sim_count_uncore(sim, flows, count);
-	counts_clear(&sim->tally.counts);
-	sim->tally.cpu = NULL;
-	sim->tally.background = false;
+	counts_clear(&sim->pending.counts);
+	sim->pending.cpu = NULL;
+	sim->pending.background = false;
 }
 
 void sim_end_window(struct sim *sim)
@@ -261,4 +250,11 @@ void sim_end_window(struct sim *sim)
 	if (sim->observer)
 		sim_report_readings(sim);
 	sim->window++;
+}
+
+void sim_observe(struct sim *sim, sim_observer *observer, void *context)
+{
+	sim_end_window(sim);
+	sim->observer = observer;
+	sim->observer_context = context;
 }

@@ -305,11 +305,3 @@ int sim_parse_faults(struct sim *sim, const char *const *specs, size_t count, st
 			return -1;
 	return 0;
 }
-
-bool sim_drops_write(const struct sim *sim, uint32_t number)
-{
-	for (size_t i = 0; i < sim->faults.dropped_count; i++)
-		if (sim->faults.dropped_writes[i] == number)
-			return true;
-	return false;
-}

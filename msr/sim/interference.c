@@ -58,7 +58,7 @@ static const enum kind stray_kinds[] = { LOAD, LOAD, STORE, CODE };
 /* A route is a kind and any channel of the machine. Strays displace nothing from the caches. */
 static void send_strays(struct sim *sim, const struct core *core, unsigned route, uint64_t amount)
 {
-	struct counts *counts = &sim->tally.counts;
+	struct counts *counts = &sim->pending.counts;
 	enum kind kind = stray_kinds[route % ARRAY_SIZE(stray_kinds)];
 	unsigned channel = route / ARRAY_SIZE(stray_kinds);
 	enum place place = core->place_of_channel[channel];

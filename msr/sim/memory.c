@@ -5,16 +5,6 @@
 #include "msr/base/rng.h"
 #include "msr/sim/state.h"
 
-#define ENTRIES_PER_LINE 8
-
-uint32_t sim_table_line(uint32_t number, bool huge)
-{
-	/* The directory starts in the second page, since line 0 is the empty tag. */
-	if (huge)
-		return PAGE_LINES + number / CHUNK_LINES / ENTRIES_PER_LINE;
-	return CHUNK_LINES + number / PAGE_LINES / ENTRIES_PER_LINE;
-}
-
 static uint8_t *home_of(const struct sim *sim, uint32_t number)
 {
 	return &sim->chunks[number / CHUNK_LINES]->nodes[number % CHUNK_LINES / PAGE_LINES];

@@ -1,13 +1,6 @@
 /* Tells a test's oracle what each counter should have counted, beside what it did count. */
 #include "msr/sim/state.h"
 
-void sim_observe(struct sim *sim, sim_observer *observer, void *context)
-{
-	sim_end_window(sim);
-	sim->observer = observer;
-	sim->observer_context = context;
-}
-
 struct sim_reading *sim_add_reading(const struct sim *sim, struct counter *counter, double truth,
 				    double counted)
 {

@@ -183,6 +183,14 @@ static void watch_for_reset(const struct sim *sim, struct cpu *cpu)
 	memset(cpu->latched, 0, sizeof(cpu->latched));
 }
 
+bool sim_drops_write(const struct sim *sim, uint32_t number)
+{
+	for (size_t i = 0; i < sim->faults.dropped_count; i++)
+		if (sim->faults.dropped_writes[i] == number)
+			return true;
+	return false;
+}
+
 bool sim_write_register(struct sim *sim, unsigned cpu, uint32_t number, uint64_t value)
 {
 	struct sim_register reg;

@@ -1,4 +1,4 @@
-/* Runs bursts: adds what they cause to the tally, and works out the time that they take. */
+/* Runs bursts: adds what they cause to the pending counts, and works out their time. */
 #include "msr/sim/state.h"
 
 #define FILL_BUFFERS	       10 /* independent demand accesses in flight */
@@ -10,7 +10,7 @@
 
 static void count(struct sim *sim, enum kind kind, enum source source, uint64_t amount)
 {
-	counts_add(&sim->tally.counts, flow_cell(kind, source, OWN_NODE), amount);
+	counts_add(&sim->pending.counts, flow_cell(kind, source, OWN_NODE), amount);
 }
 
 /* The accesses that follow the first at each address. Independent loads outrun the line. */
@@ -57,10 +57,10 @@ static struct cpu *switch_to(struct sim *sim, unsigned index)
 {
 	struct cpu *cpu = &sim->cpus[index];
 
-	if (sim->tally.cpu != cpu)
+	if (sim->pending.cpu != cpu)
 		sim_settle(sim);
 	sim_enter_window(sim, cpu);
-	sim->tally.cpu = cpu;
+	sim->pending.cpu = cpu;
 	return cpu;
 }
 
@@ -73,12 +73,12 @@ static void advance(struct sim *sim, struct cpu *cpu, double ns)
 	count(sim, CYCLE, NO_SOURCE, (uint64_t)(cpu->clock_ns * sim->model->ghz) - before);
 }
 
-static void tally_traffic(struct sim *sim)
+static void add_pending_traffic(struct sim *sim)
 {
 	struct counts *traffic = &sim->traffic;
 
 	for (size_t i = 0; i < traffic->used_count; i++)
-		counts_add(&sim->tally.counts, traffic->used[i],
+		counts_add(&sim->pending.counts, traffic->used[i],
 			   traffic->amounts[traffic->used[i]]);
 	counts_clear(traffic);
 }
@@ -101,7 +101,7 @@ void sim_run(struct sim *sim, unsigned cpu, const struct sim_burst *burst)
 
 	double ns = duration_ns(sim, burst);
 
-	tally_traffic(sim);
+	add_pending_traffic(sim);
 	if (burst->op != SIM_FLUSH && burst->count) {
 		strays = sim_add_strays(sim, thread, burst->count);
 		thread->accesses += burst->count;
@@ -120,8 +120,8 @@ void sim_idle(struct sim *sim, unsigned cpu, double ns)
 	if (!sim->faults.noise)
 		return;
 	sim_settle(sim);
-	sim->tally.cpu = thread;
-	sim->tally.background = true;
+	sim->pending.cpu = thread;
+	sim->pending.background = true;
 	sim_add_strays(sim, thread, ns * sim->accesses_per_ns);
 	sim_settle(sim);
 }

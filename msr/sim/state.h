@@ -73,7 +73,7 @@ struct domain {
 };
 
 /* What one CPU has caused since the counters were last brought up to date. */
-struct tally {
+struct pending {
 	struct counts counts;
 	struct cpu *cpu; /* NULL if there is nothing */
 	bool background; /* it came from elsewhere in the package, and only the uncore sees it */
@@ -214,7 +214,7 @@ struct sim {
 
 	struct history history;
 	struct counts traffic; /* of the running burst */
-	struct tally tally;
+	struct pending pending;
 	uint64_t settlements;
 	uint32_t latency_ps[SOURCE_COUNT][PLACE_COUNT];
 
@@ -265,6 +265,18 @@ static inline void sim_size_cache(struct cache *cache, uint32_t set_count)
 	cache->reciprocal = UINT64_MAX / set_count + 1;
 }
 
+/* Returns whether the counter wrapped. */
+static inline bool sim_count(struct counter *counter, double amount, unsigned width)
+{
+	uint64_t whole = counter->fraction + amount;
+	uint64_t value = counter->value + whole;
+
+	counter->fraction += amount - whole;
+	counter->total += whole;
+	counter->value = value & (BIT(width) - 1);
+	return value >> width;
+}
+
 /* history.c */
 
 /* Leaves in `traffic` what the accesses cause. */
@@ -279,7 +291,7 @@ uint64_t sim_fingerprint(const struct sim *sim, uint32_t cores);
 /* access.c: adds to `traffic` what the accesses cause. */
 void sim_perform(struct sim *sim, const struct accesses *accesses);
 
-/* memory.c: the line that holds the page-table entry for line `number`. */
+/* access.c: the line that holds the page-table entry for line `number`. */
 uint32_t sim_table_line(uint32_t number, bool huge);
 
 /* coherence.c. Each of these notes the traffic that it causes. */
@@ -302,12 +314,10 @@ uint64_t sim_prefetchers_on(const struct sim *sim, const struct core *core);
 
 /* counters.c */
 
-/* Folds the tally into every counter that is running. */
+/* Folds the pending counts into every counter that is running. */
 void sim_settle(struct sim *sim);
 /* The same, for software that is about to look at the counters or change them. */
 void sim_end_window(struct sim *sim);
-/* Returns whether the counter wrapped. */
-bool sim_count(struct counter *counter, double amount, unsigned width);
 bool sim_counter_running(const struct sim *sim, const struct cpu *cpu, unsigned index);
 unsigned sim_event_code(const struct core_pmu *pmu, uint64_t select);
 uint32_t sim_allowed_counters(const struct core_pmu *pmu, const struct constraint *table,
@@ -358,6 +368,7 @@ static inline bool sim_constant(struct sim_register *found, uint64_t value)
 }
 
 bool sim_find_register(struct sim *sim, unsigned cpu, uint32_t number, struct sim_register *found);
+bool sim_drops_write(const struct sim *sim, uint32_t number);
 /* False where the CPU would raise #GP. */
 bool sim_write_register(struct sim *sim, unsigned cpu, uint32_t number, uint64_t value);
 /* Every counter's bit in the global control; and all the bits that it takes. */
@@ -380,10 +391,9 @@ void sim_count_uncore(struct sim *sim, const struct flow *flows, size_t count);
 /* faults.c */
 
 int sim_parse_faults(struct sim *sim, const char *const *specs, size_t count, struct error *err);
-bool sim_drops_write(const struct sim *sim, uint32_t number);
 
 /* interference.c: the faults that act while a CPU runs. */
 
 void sim_enter_window(struct sim *sim, struct cpu *cpu);
-/* Adds the window's share of `accesses` to the tally as stray misses. Returns how many. */
+/* Adds the window's share of `accesses` to the pending counts as stray misses. Returns how many. */
 uint64_t sim_add_strays(struct sim *sim, struct cpu *cpu, double accesses);

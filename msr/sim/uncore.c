@@ -187,7 +187,7 @@ static bool in_view(const struct sim *sim, const struct box *box, const struct r
 		    const struct flow *flow)
 {
 	bool requester =
-		sim_box_serves(box, (sim->tally.cpu->core - sim->cores) * sim->model->threads);
+		sim_box_serves(box, (sim->pending.cpu->core - sim->cores) * sim->model->threads);
 
 	switch (rule->viewpoint) {
 	case AT_REQUESTER:
@@ -232,7 +232,7 @@ static uint64_t select_transfers(const struct sim *sim, const struct box *box,
 
 	for (unsigned transfer = 0; transfer < TRANSFER_COUNT; transfer++)
 		if (rule->kinds & BIT(transfer))
-			sum += sim->tally.counts.amounts[transfer_cell(channel, transfer)];
+			sum += sim->pending.counts.amounts[transfer_cell(channel, transfer)];
 	return box->type->sub_channels ? (sum + (rule->channel + sim->settlements) % 2) / 2 : sum;
 }
 
@@ -289,7 +289,7 @@ static void count_box(struct sim *sim, struct box *box, const struct flow *flows
 			package->uncore_status |= BIT(i);
 	if (box->type->msrs.global_enables && (package->uncore_global & UNCORE_CLOCK_ENABLE) &&
 	    (package->uncore_clock_control & BIT(0)))
-		sim_count(&package->uncore_clock, counts_plain(&sim->tally.counts, CYCLE),
+		sim_count(&package->uncore_clock, counts_plain(&sim->pending.counts, CYCLE),
 			  BOX_WIDTH);
 }
 

@@ -78,14 +78,14 @@ void catalog_give_role(const struct catalog *catalog, struct pmu_event *event)
 {
 	const struct profile *profile = catalog->profile;
 
-	event->role[0] = '\0';
+	event->role = NULL;
 	event->maybe = 0;
 	for (size_t i = 0; i < profile->event_count; i++) {
 		const struct pmu_event *own = &profile->events[i];
 
 		if (!event_same_encoding(event, own))
 			continue;
-		memcpy(event->role, own->role, sizeof(event->role));
+		event->role = own->role;
 		event->maybe = own->maybe;
 		event->counters = own->counters ? own->counters : event->counters;
 		/* Two of a profile's offcore events may share a mask; the name decides. */
@@ -97,7 +97,7 @@ void catalog_give_role(const struct catalog *catalog, struct pmu_event *event)
 static const struct catalog_entry *find_role(const struct entry_list *list, const char *role)
 {
 	for (size_t i = 0; *role && i < list->count; i++)
-		if (strcasecmp(list->entries[i].event.role, role) == 0)
+		if (strcasecmp(role_name(list->entries[i].event.role), role) == 0)
 			return &list->entries[i];
 	return NULL;
 }
@@ -160,7 +160,7 @@ static bool borrow(struct catalog *catalog, enum event_scope scope, const char *
 	if (!meaning_from_table(key, profile_cpus(catalog->profile), &meaning))
 		return scope == SCOPE_CORE && offcore_borrow(entry, catalog->profile, key);
 	for (size_t i = 0; i < own->count; i++) {
-		if (strcmp(own->entries[i].event.role, meaning.role) == 0) {
+		if (own->entries[i].event.role == role_named(meaning.role)) {
 			found = &own->entries[i];
 			count++;
 		}
@@ -246,7 +246,7 @@ bool entry_name_matches(const struct catalog_entry *entry, const char *pattern)
 	const struct pmu_event *event = &entry->event;
 	char bare[KEY_SIZE], other[2 * KEY_SIZE];
 
-	if (folded_matches(event->name, pattern) || folded_matches(event->role, pattern))
+	if (folded_matches(event->name, pattern) || folded_matches(role_name(event->role), pattern))
 		return true;
 	if (event->kind != EVENT_OFFCORE)
 		return false;

@@ -39,9 +39,8 @@ static bool try_attributes(struct catalog_entry *other, const struct profile *pr
 static bool by_attributes(struct catalog_entry *other, const struct profile *profile,
 			  const struct pmu_event *event, const char *bare)
 {
-	struct role role = { .sources = 0 };
+	uint32_t sources = event->role ? event->role->sources : 0;
 
-	role_parse(event->role, &role);
 	for (size_t i = 0; i < ARRAY_SIZE(requests); i++) {
 		const char *request = requests[i].libpfm;
 		size_t length = strlen(requests[i].intel);
@@ -52,7 +51,7 @@ static bool by_attributes(struct catalog_entry *other, const struct profile *pro
 			return true;
 		for (size_t j = 0; j < ARRAY_SIZE(responses); j++)
 			for (const char *const *each = responses[j].attributes;
-			     responses[j].sources == role.sources && *each; each++)
+			     responses[j].sources == sources && *each; each++)
 				if (try_attributes(other, profile, request, *each))
 					return true;
 	}

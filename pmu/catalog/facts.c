@@ -115,7 +115,7 @@ size_t entry_errata(const struct catalog_entry *entry, const struct profile *pro
 	size_t count = 0;
 
 	for (size_t i = 0; i < profile->erratum_count; i++) {
-		if (!erratum_applies(&profile->errata[i], entry->event.role))
+		if (!role_matches(entry->event.role, profile->errata[i].roles))
 			continue;
 		snprintf(errata[count].id, sizeof(errata->id), "%s", profile->errata[i].id);
 		errata[count++].text = profile->errata[i].text;

@@ -212,8 +212,8 @@ static uint64_t request_mask(const struct profile *profile, const struct halves 
 {
 	uint64_t any = offcore_bits_named(profile, "ANY_REQUEST", true);
 
-	for (enum population each = 0; each < POPULATION_ALL; each++)
-		if (strcmp(halves->population, population_name(each)) == 0)
+	for (enum quantity each = 0; each < REQUEST_KINDS; each++)
+		if (strcmp(halves->population, quantities[each].name) == 0)
 			return profile->requests[each].mask;
 	if (strcmp(halves->population, "all_requests") == 0)
 		return any ? any : profile->family->request_bits;

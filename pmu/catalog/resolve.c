@@ -10,7 +10,7 @@ static size_t role_parts(const struct profile *profile, const char *role)
 	size_t parts = 0;
 
 	for (size_t i = 0; i < profile->event_count; i++)
-		parts += strcasecmp(profile->events[i].role, role) == 0;
+		parts += strcasecmp(profile->events[i].role->name, role) == 0;
 	return parts;
 }
 
@@ -20,7 +20,7 @@ static const char *summed_role(const struct profile *profile, const char *spelli
 	size_t length = strcspn(spelling, ":");
 
 	for (size_t i = 0; i < profile->event_count; i++) {
-		const char *role = profile->events[i].role;
+		const char *role = profile->events[i].role->name;
 
 		if (strlen(role) == length && strncasecmp(role, spelling, length) == 0)
 			return role_parts(profile, role) > 1 ? role : NULL;
@@ -80,7 +80,7 @@ static int append(struct catalog *catalog, const char *spelling, struct pmu_even
 	for (size_t i = 0; i < profile->event_count; i++) {
 		char part[3 * EVENT_NAME_SIZE];
 
-		if (strcmp(profile->events[i].role, role) != 0)
+		if (strcmp(profile->events[i].role->name, role) != 0)
 			continue;
 		snprintf(part, sizeof(part), "%s%s", profile->events[i].name,
 			 spelling + strlen(role));

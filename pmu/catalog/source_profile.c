@@ -10,62 +10,41 @@
 
 #define WORDS_SIZE 256
 
-static void describe_role(const char *name, char words[WORDS_SIZE])
+static void describe_role(const struct role *role, char words[WORDS_SIZE])
 {
-	static const struct {
-		const char *role, *words;
-	} stand_alone[] = {
-		{ ROLE_LLC_MISSES, "requests that miss the last-level cache" },
-		{ ROLE_LLC_REFERENCES, "requests that reach the last-level cache" },
-		{ ROLE_PAGE_WALKS, "page walks for data" },
-		{ ROLE_IMC_READS, "reads of DRAM" },
-		{ ROLE_IMC_WRITES, "writes to DRAM" },
-		{ ROLE_EDC_READS, "reads of MCDRAM" },
-		{ ROLE_EDC_WRITES, "writes to MCDRAM" },
-		{ ROLE_HOME_READS_LOCAL, "reads of this socket's memory by its own cores" },
-		{ ROLE_HOME_READS_REMOTE, "reads of this socket's memory by another socket" },
-		{ ROLE_L3_MISSES, "L3 misses of every core that shares the cache" },
-	};
-	char sources[WORDS_SIZE];
-	struct role role;
-
 	*words = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(stand_alone); i++)
-		if (strcmp(name, stand_alone[i].role) == 0)
-			text_append(words, WORDS_SIZE, "%s", stand_alone[i].words);
-	if (!*words && role_parse(name, &role))
-		text_append(words, WORDS_SIZE, "%s served from %s",
-			    population_words(role.population),
-			    sources_words(role.sources, sources, sizeof(sources)));
+	if (role)
+		text_append(words, WORDS_SIZE, "%s", quantities[role->quantity].words);
+	if (role_has(role, BY_SOURCE))
+		text_append(words, WORDS_SIZE, " served from %s", SOURCES_WORDS(role->sources));
 }
 
-/* What follows from an event's population, where the profile has no words of its own. */
 static void add_population_words(struct catalog_entry *entry, const struct profile *profile)
 {
-	static const struct event_words by_population[POPULATION_NONE + 1] = {
-		[POPULATION_READ] = { "demand data reads that leave the L2, with speculative and "
-				      "page-table reads",
-				      "stores, code reads and L2 prefetches" },
-		[POPULATION_RFO] = { "reads for ownership, on behalf of stores, that leave the L2",
-				     "loads, non-temporal stores and L2 prefetches" },
-		[POPULATION_PREFETCH] = { "the prefetches that its request bits name",
-					  "demand requests" },
-		[POPULATION_CODE] = { "instruction fetches that leave the L2", "data" },
-		[POPULATION_LOAD] = { "loads that retire",
-				      "stores, prefetches, page walks and wrong-path loads" },
-		[POPULATION_FILL] = { "lines that demand accesses bring into the L1 data cache",
-				      "prefetches and code; a line that the L2 prefetched is an L2 "
-				      "hit" },
+	static const struct event_words by_population[QUANTITY_UNLISTED] = {
+		[QUANTITY_READ] = { "demand data reads that leave the L2, with speculative and "
+				    "page-table reads",
+				    "stores, code reads and L2 prefetches" },
+		[QUANTITY_RFO] = { "reads for ownership, on behalf of stores, that leave the L2",
+				   "loads, non-temporal stores and L2 prefetches" },
+		[QUANTITY_PREFETCH] = { "the prefetches that its request bits name",
+					"demand requests" },
+		[QUANTITY_CODE] = { "instruction fetches that leave the L2", "data" },
+		[QUANTITY_LOAD] = { "loads that retire",
+				    "stores, prefetches, page walks and wrong-path loads" },
+		[QUANTITY_FILL] = { "lines that demand accesses bring into the L1 data cache",
+				    "prefetches and code; a line that the L2 prefetched is an L2 "
+				    "hit" },
 	};
-	struct role role;
+	const struct role *role = entry->event.role;
 
-	if (!role_parse(entry->event.role, &role))
+	if (!role)
 		return;
 
 	/* Such an event is built to count what LLC_MISSES does. */
-	const struct event_words *words = role.population == POPULATION_ALL
+	const struct event_words *words = role->quantity == QUANTITY_ALL
 						  ? &profile->words[0]
-						  : &by_population[role.population];
+						  : &by_population[role->quantity];
 
 	entry->includes = entry->includes ? entry->includes : words->includes;
 	entry->excludes = entry->excludes ? entry->excludes : words->excludes;
@@ -108,7 +87,7 @@ static struct catalog_entry uncore_entry(const struct uncore_row *row, const cha
 	uint64_t upper = row->configs[0] >> 32;
 
 	text_append(entry.event.name, sizeof(entry.event.name), "%s", row->name);
-	text_append(entry.event.role, sizeof(entry.event.role), "%s", row->role ? row->role : "");
+	entry.event.role = role_named(row->role);
 	text_append(entry.uncore.pmu, sizeof(entry.uncore.pmu), "%s", pmu);
 	if (row->alias)
 		text_append(entry.uncore.perf, SPELLING_SIZE, "%s/%s/", pmu, row->alias);
@@ -173,7 +152,7 @@ static uint64_t response_named(const struct profile *profile, const char *key)
 /* The mask for the key of REQUEST.RESPONSE, or 0. */
 static uint64_t mask_named(const struct profile *profile, const char *key)
 {
-	for (enum population each = 0; each < POPULATION_ALL; each++) {
+	for (enum quantity each = 0; each < REQUEST_KINDS; each++) {
 		const struct offcore_part *request = &profile->requests[each];
 		char start[KEY_SIZE] = "", name[KEY_SIZE];
 

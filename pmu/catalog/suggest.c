@@ -95,7 +95,7 @@ int catalog_unknown(struct catalog *catalog, const char *name, bool uncore_too, 
 
 		while ((status = catalog_next(catalog, &cursor, &entry, err)) > 0) {
 			consider(&nearest, entry.event.name);
-			consider(&nearest, entry.event.role);
+			consider(&nearest, role_name(entry.event.role));
 		}
 		if (status < 0)
 			return -1;

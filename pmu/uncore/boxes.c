@@ -150,12 +150,12 @@ static int program(struct uncore *uncore, const struct box *box, unsigned counte
 }
 
 /* Another agent can silence a counter without touching its select. */
-static void list_conditions(struct tally *tally, const struct box *box, unsigned counter,
+static void list_conditions(struct open_counter *opened, const struct box *box, unsigned counter,
 			    uint64_t select)
 {
 	const struct box_layout *layout = box->layout;
 	uint64_t filter = box->request->row.config1 >> 32;
-	const struct condition conditions[ARRAY_SIZE(tally->conditions)] = {
+	const struct condition conditions[ARRAY_SIZE(opened->conditions)] = {
 		{ box_register(box, layout->select, counter), UINT64_MAX, select },
 		{ layout->global_control, BIT(counter), BIT(counter) },
 		{ layout->socket_freeze, BIT(0), 0 },
@@ -163,7 +163,7 @@ static void list_conditions(struct tally *tally, const struct box *box, unsigned
 		{ filter ? box_register(box, layout->filter, 0) : 0, UINT64_MAX, filter },
 	};
 
-	memcpy(tally->conditions, conditions, sizeof(conditions));
+	memcpy(opened->conditions, conditions, sizeof(conditions));
 }
 
 struct opening {
@@ -184,17 +184,17 @@ static int open_box(void *context, const struct box *box, struct error *err)
 				   row->config1 >> 32, err) < 0)
 		return -1;
 	for (unsigned part = 0; part < request_parts(box->request); part++) {
-		struct tally *tally =
-			uncore_add_tally(uncore, box->request, box->cpu,
-					 layout->count_register ? (int)box->index : -1, part);
+		struct open_counter *opened =
+			uncore_add_counter(uncore, box->request, box->cpu,
+					   layout->count_register ? (int)box->index : -1, part);
 		unsigned counter = opening->first + part;
 		uint64_t select = row->configs[part] | layout->enable | layout->required;
 
-		if (!tally)
+		if (!opened)
 			return error_no_memory(err);
-		tally->counter.route = "msr";
-		tally->counter_msr = box_register(box, layout->counter, counter);
-		list_conditions(tally, box, counter, select);
+		opened->counter.route = "msr";
+		opened->counter_msr = box_register(box, layout->counter, counter);
+		list_conditions(opened, box, counter, select);
 		if (program(uncore, box, counter, select, err) < 0)
 			return -1;
 	}
@@ -207,25 +207,26 @@ int boxes_open(struct uncore *uncore, const struct request *request, unsigned fi
 	return each_box(&uncore->site, request, open_box, &(struct opening){ uncore, first }, err);
 }
 
-int boxes_read(struct uncore *uncore, struct tally *tally, uint64_t *delta, struct error *err)
+int boxes_read(struct uncore *uncore, struct open_counter *opened, uint64_t *delta,
+	       struct error *err)
 {
 	struct msr_session *session = uncore->site.session;
 	uint64_t value, held;
 
-	if (msr_read(session, tally->counter.cpu, tally->counter_msr, &value, err) < 0)
+	if (msr_read(session, opened->counter.cpu, opened->counter_msr, &value, err) < 0)
 		return -1;
-	for (size_t i = 0; i < ARRAY_SIZE(tally->conditions); i++) {
-		const struct condition *condition = &tally->conditions[i];
+	for (size_t i = 0; i < ARRAY_SIZE(opened->conditions); i++) {
+		const struct condition *condition = &opened->conditions[i];
 
 		if (!condition->reg)
 			continue;
-		if (msr_read(session, tally->counter.cpu, condition->reg, &held, err) < 0)
+		if (msr_read(session, opened->counter.cpu, condition->reg, &held, err) < 0)
 			return -1;
 		if ((held & condition->mask) != condition->value)
-			tally->counter.state = UNCORE_DISTURBED;
+			opened->counter.state = UNCORE_DISTURBED;
 	}
-	*delta = (value - tally->last) & COUNTER_MASK;
-	tally->last = value;
+	*delta = (value - opened->last) & COUNTER_MASK;
+	opened->last = value;
 	return 0;
 }
 

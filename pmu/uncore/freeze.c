@@ -24,7 +24,7 @@ static int find_silent_sockets(const struct uncore_site *site, const struct requ
 		uint64_t socket = (unsigned)counter->socket < 64 ? BIT(counter->socket) : 0;
 
 		/* A raw counter takes a freeze that it can read for a disturbance. */
-		if (counter->state == UNCORE_COUNTING || uncore->tallies[i].counter_msr)
+		if (counter->state == UNCORE_COUNTING || uncore->counters[i].counter_msr)
 			counting |= socket;
 		alive |= counter->value ? socket : 0;
 	}

@@ -48,18 +48,18 @@ static int open_unit(struct uncore *uncore, const struct request *request, const
 			.read_format =
 				PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
 		};
-		struct tally *tally =
-			uncore_add_tally(uncore, request, cpu,
-					 *number ? (int)strtol(number + 1, NULL, 10) : -1, part);
+		struct open_counter *opened =
+			uncore_add_counter(uncore, request, cpu,
+					   *number ? (int)strtol(number + 1, NULL, 10) : -1, part);
 
-		if (!tally)
+		if (!opened)
 			return error_no_memory(err);
-		tally->counter.route = "perf";
-		tally->fd = perf->ops->open(perf->self, &attr, -1, (int)cpu->id, -1);
-		if (tally->fd < 0 && !means_absent(-tally->fd))
-			return explain(request, -tally->fd, err);
-		if (tally->fd < 0)
-			tally->counter.state = UNCORE_ABSENT;
+		opened->counter.route = "perf";
+		opened->fd = perf->ops->open(perf->self, &attr, -1, (int)cpu->id, -1);
+		if (opened->fd < 0 && !means_absent(-opened->fd))
+			return explain(request, -opened->fd, err);
+		if (opened->fd < 0)
+			opened->counter.state = UNCORE_ABSENT;
 	}
 	return 0;
 }
@@ -99,21 +99,21 @@ int kernel_pmus_open(struct uncore *uncore, const struct request *request, struc
 	if (status < 0)
 		return -1;
 	for (size_t i = first; i < uncore->count; i++)
-		if (uncore->tallies[i].fd >= 0)
+		if (uncore->counters[i].fd >= 0)
 			return 0;
-	return explain(request, first < uncore->count ? -uncore->tallies[first].fd : ENODEV, err);
+	return explain(request, first < uncore->count ? -uncore->counters[first].fd : ENODEV, err);
 }
 
-void kernel_pmus_read(struct uncore *uncore, struct tally *tally, uint64_t *delta)
+void kernel_pmus_read(struct uncore *uncore, struct open_counter *opened, uint64_t *delta)
 {
 	const struct perf *perf = uncore->site.perf;
 	struct {
 		uint64_t value, enabled, running;
 	} reading = { 0 };
 
-	if (perf->ops->read(perf->self, tally->fd, &reading, sizeof(reading)) != sizeof(reading) ||
+	if (perf->ops->read(perf->self, opened->fd, &reading, sizeof(reading)) != sizeof(reading) ||
 	    reading.running < reading.enabled)
-		tally->counter.state = UNCORE_DISTURBED;
-	*delta = reading.value - tally->last;
-	tally->last = reading.value;
+		opened->counter.state = UNCORE_DISTURBED;
+	*delta = reading.value - opened->last;
+	opened->last = reading.value;
 }

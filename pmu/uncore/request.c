@@ -196,8 +196,7 @@ int uncore_identify(const struct uncore_site *site, const char *name, struct pmu
 		return -1;
 	*event = (struct pmu_event){ .rings = RINGS_BOTH };
 	text_append(event->name, sizeof(event->name), "%s", request.row.name);
-	if (request.row.role)
-		text_append(event->role, sizeof(event->role), "%s", request.row.role);
+	event->role = role_named(request.row.role);
 	return 0;
 }
 
@@ -237,4 +236,9 @@ bool uncore_fits(const struct uncore_site *site, const char *const *names, size_
 bool uncore_has_unseen_memory(const struct uncore_site *site)
 {
 	return pmus_find(NULL, site->perf, "uncore_hbm") > 0;
+}
+
+bool request_is_per_l3(const struct request *request)
+{
+	return strcmp(request->stem, "amd_l3") == 0;
 }

@@ -19,3 +19,6 @@ int request_resolve(struct request *request, const struct uncore_site *site, con
 
 /* How many counters it takes in each unit. */
 unsigned request_parts(const struct request *request);
+
+/* Whether units of this kind belong to an L3 rather than to a socket. */
+bool request_is_per_l3(const struct request *request);

@@ -9,7 +9,7 @@ struct condition {
 	uint64_t mask, value;
 };
 
-struct tally {
+struct open_counter {
 	struct uncore_counter counter;
 	uint64_t last; /* the raw value at the last reading */
 
@@ -27,18 +27,15 @@ struct saved_register {
 
 struct uncore {
 	struct uncore_site site;
-	struct tally *tallies;
+	struct open_counter *counters;
 	size_t count;
 	struct saved_register *saved; /* in the order of writing */
 	size_t saved_count;
 };
 
 /* Appends the counter of one part of one unit. `box` is -1 if the kind has a single unit. */
-struct tally *uncore_add_tally(struct uncore *uncore, const struct request *request,
-			       const struct uncore_cpu *cpu, int box, unsigned part);
-
-/* Whether units of this kind belong to an L3 rather than to a socket. */
-bool request_is_per_l3(const struct request *request);
+struct open_counter *uncore_add_counter(struct uncore *uncore, const struct request *request,
+					const struct uncore_cpu *cpu, int box, unsigned part);
 
 /* uncore_open(), for requests that are known to fit. */
 int uncore_open_requests(struct uncore **uncore, const struct uncore_site *site,
@@ -53,9 +50,10 @@ int boxes_check_free(const struct uncore_site *site, const struct request *reque
 		     struct error *err);
 int boxes_open(struct uncore *uncore, const struct request *request, unsigned first,
 	       struct error *err);
-int boxes_read(struct uncore *uncore, struct tally *tally, uint64_t *delta, struct error *err);
+int boxes_read(struct uncore *uncore, struct open_counter *opened, uint64_t *delta,
+	       struct error *err);
 void boxes_release(struct uncore *uncore);
 
 /* The kernel's PMUs. */
 int kernel_pmus_open(struct uncore *uncore, const struct request *request, struct error *err);
-void kernel_pmus_read(struct uncore *uncore, struct tally *tally, uint64_t *delta);
+void kernel_pmus_read(struct uncore *uncore, struct open_counter *opened, uint64_t *delta);

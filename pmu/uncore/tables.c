@@ -76,17 +76,17 @@ static const struct box_layout zen3_l3 = { ZEN_STYLE, .required = 0x0300c0000000
 /* A umask bit for each channel. The kernel's aliases use 0x0f, which takes in partial writes. */
 #define CHANNELS(event) CODE(event, 0x01), CODE(event, 0x02), CODE(event, 0x04)
 static const struct uncore_row nehalem_events[] = {
-	{ LINES("UNC_QMC_NORMAL_READS.ANY", ROLE_IMC_READS, KIND_MEMORY, CHANNELS(0x2c)),
+	{ LINES("UNC_QMC_NORMAL_READS.ANY", "imc.reads", KIND_MEMORY, CHANNELS(0x2c)),
 	  .part = "ch" },
-	{ LINES("UNC_QMC_WRITES.FULL.ANY", ROLE_IMC_WRITES, KIND_MEMORY, CHANNELS(0x2f)),
+	{ LINES("UNC_QMC_WRITES.FULL.ANY", "imc.writes", KIND_MEMORY, CHANNELS(0x2f)),
 	  .part = "ch" },
-	{ LINES("UNC_QHL_REQUESTS.LOCAL_READS", ROLE_HOME_READS_LOCAL, KIND_MEMORY,
+	{ LINES("UNC_QHL_REQUESTS.LOCAL_READS", "home.reads_local", KIND_MEMORY,
 		CODE(0x20, 0x10)) },
-	{ LINES("UNC_QHL_REQUESTS.REMOTE_READS", ROLE_HOME_READS_REMOTE, KIND_MEMORY,
+	{ LINES("UNC_QHL_REQUESTS.REMOTE_READS", "home.reads_remote", KIND_MEMORY,
 		CODE(0x20, 0x04)) },
 	{ LINES("UNC_QHL_REQUESTS.LOCAL_WRITES", NULL, KIND_MEMORY, CODE(0x20, 0x20)) },
 	{ LINES("UNC_QHL_REQUESTS.REMOTE_WRITES", NULL, KIND_MEMORY, CODE(0x20, 0x08)) },
-	{ LINES("UNC_L3_MISS.ANY", ROLE_L3_MISSES, KIND_MEMORY, CODE(0x09, 0x03)) },
+	{ LINES("UNC_L3_MISS.ANY", "l3.misses", KIND_MEMORY, CODE(0x09, 0x03)) },
 	{ LINES("UNC_L3_MISS.READ", NULL, KIND_MEMORY, CODE(0x09, 0x01)) },
 	{ LINES("UNC_L3_MISS.WRITE", NULL, KIND_MEMORY, CODE(0x09, 0x02)) },
 	{ 0 },
@@ -94,13 +94,13 @@ static const struct uncore_row nehalem_events[] = {
 
 /* No source says how many bytes one of these commands moves. */
 static const struct uncore_row nehalem_ex_events[] = {
-	{ "bbox_cmds_read", ROLE_IMC_READS, .alias = "bbox_cmds_read", .approximate = true },
-	{ "bbox_cmds_write", ROLE_IMC_WRITES, .alias = "bbox_cmds_write", .approximate = true },
+	{ "bbox_cmds_read", "imc.reads", .alias = "bbox_cmds_read", .approximate = true },
+	{ "bbox_cmds_write", "imc.writes", .alias = "bbox_cmds_write", .approximate = true },
 	{ 0 },
 };
 
-#define CAS_READS(...)	LINES("UNC_M_CAS_COUNT.RD", ROLE_IMC_READS, KIND_MEMORY, __VA_ARGS__)
-#define CAS_WRITES(...) LINES("UNC_M_CAS_COUNT.WR", ROLE_IMC_WRITES, KIND_MEMORY, __VA_ARGS__)
+#define CAS_READS(...)	LINES("UNC_M_CAS_COUNT.RD", "imc.reads", KIND_MEMORY, __VA_ARGS__)
+#define CAS_WRITES(...) LINES("UNC_M_CAS_COUNT.WR", "imc.writes", KIND_MEMORY, __VA_ARGS__)
 
 static const struct uncore_row sandy_bridge_cas[] = {
 	{ CAS_READS(CODE(0x04, 0x03)) },
@@ -131,8 +131,8 @@ static const struct uncore_row granite_rapids_cas[] = {
 static const struct uncore_row knights_landing_events[] = {
 	{ CAS_READS(CODE(0x03, 0x01)) },
 	{ CAS_WRITES(CODE(0x03, 0x02)) },
-	{ LINES("UNC_E_RPQ_INSERTS", ROLE_EDC_READS, KIND_MCDRAM, CODE(0x01, 0x01)) },
-	{ LINES("UNC_E_WPQ_INSERTS", ROLE_EDC_WRITES, KIND_MCDRAM, CODE(0x02, 0x01)) },
+	{ LINES("UNC_E_RPQ_INSERTS", "edc.reads", KIND_MCDRAM, CODE(0x01, 0x01)) },
+	{ LINES("UNC_E_WPQ_INSERTS", "edc.writes", KIND_MCDRAM, CODE(0x02, 0x01)) },
 	{ EDC_ACCESS("HIT_CLEAN", 0x01) },
 	{ EDC_ACCESS("HIT_DIRTY", 0x02) },
 	{ EDC_ACCESS("MISS_CLEAN", 0x04) },
@@ -142,8 +142,7 @@ static const struct uncore_row knights_landing_events[] = {
 };
 
 /* The filter holds the opcode of a data read, 0x182. */
-#define CBO_MISSES                                                                                 \
-	LINES("UNC_C_TOR_INSERTS.MISS_OPCODE", ROLE_L3_MISSES, KIND_CACHE, CODE(0x35, 0x03))
+#define CBO_MISSES LINES("UNC_C_TOR_INSERTS.MISS_OPCODE", "l3.misses", KIND_CACHE, CODE(0x35, 0x03))
 static const struct uncore_row sandy_bridge_cbo[] = {
 	{ CBO_MISSES, .config1 = UINT64_C(0x182) << 23 },
 	{ 0 },
@@ -155,9 +154,8 @@ static const struct uncore_row ivy_bridge_cbo[] = {
 };
 
 static const struct uncore_row home_agent_events[] = {
-	{ LINES("UNC_H_REQUESTS.READS_LOCAL", ROLE_HOME_READS_LOCAL, KIND_HOME, CODE(0x01, 0x01)) },
-	{ LINES("UNC_H_REQUESTS.READS_REMOTE", ROLE_HOME_READS_REMOTE, KIND_HOME,
-		CODE(0x01, 0x02)) },
+	{ LINES("UNC_H_REQUESTS.READS_LOCAL", "home.reads_local", KIND_HOME, CODE(0x01, 0x01)) },
+	{ LINES("UNC_H_REQUESTS.READS_REMOTE", "home.reads_remote", KIND_HOME, CODE(0x01, 0x02)) },
 	{ LINES("UNC_H_REQUESTS.WRITES_LOCAL", NULL, KIND_HOME, CODE(0x01, 0x04)) },
 	{ LINES("UNC_H_REQUESTS.WRITES_REMOTE", NULL, KIND_HOME, CODE(0x01, 0x08)) },
 	{ 0 },
@@ -165,8 +163,8 @@ static const struct uncore_row home_agent_events[] = {
 
 #define CHA(name, role, config) LINES("UNC_CHA_" name, role, KIND_CACHE, config)
 static const struct uncore_row cha_requests[] = {
-	{ CHA("REQUESTS.READS_LOCAL", ROLE_HOME_READS_LOCAL, CODE(0x50, 0x01)) },
-	{ CHA("REQUESTS.READS_REMOTE", ROLE_HOME_READS_REMOTE, CODE(0x50, 0x02)) },
+	{ CHA("REQUESTS.READS_LOCAL", "home.reads_local", CODE(0x50, 0x01)) },
+	{ CHA("REQUESTS.READS_REMOTE", "home.reads_remote", CODE(0x50, 0x02)) },
 	{ CHA("REQUESTS.WRITES_LOCAL", NULL, CODE(0x50, 0x04)) },
 	{ CHA("REQUESTS.WRITES_REMOTE", NULL, CODE(0x50, 0x08)) },
 	{ 0 },
@@ -174,21 +172,21 @@ static const struct uncore_row cha_requests[] = {
 
 /* What a CHA sends on to the controllers: the nearest that an MSR gets to their own counts. */
 static const struct uncore_row cha_stand_ins[] = {
-	{ CHA("IMC_READS_COUNT.NORMAL", ROLE_IMC_READS, CODE(0x59, 0x01)), .approximate = true },
-	{ CHA("IMC_WRITES_COUNT.FULL", ROLE_IMC_WRITES, CODE(0x5b, 0x01)), .approximate = true },
+	{ CHA("IMC_READS_COUNT.NORMAL", "imc.reads", CODE(0x59, 0x01)), .approximate = true },
+	{ CHA("IMC_WRITES_COUNT.FULL", "imc.writes", CODE(0x5b, 0x01)), .approximate = true },
 	{ 0 },
 };
 
 #define TOR(suffix, role, config) CHA("TOR_INSERTS.IA_MISS_DRD" suffix, role, config)
 static const struct uncore_row skylake_tor[] = {
-	{ TOR("", ROLE_L3_MISSES, CODE(0x35, 0x21)), .config1 = UPPER(0x40433) },
+	{ TOR("", "l3.misses", CODE(0x35, 0x21)), .config1 = UPPER(0x40433) },
 	{ TOR("_LOCAL", NULL, CODE(0x35, 0x21)), .config1 = UPPER(0x40432) },
 	{ TOR("_REMOTE", NULL, CODE(0x35, 0x21)), .config1 = UPPER(0x40431) },
 	{ 0 },
 };
 
 static const struct uncore_row ice_lake_tor[] = {
-	{ TOR("", ROLE_L3_MISSES, CODE(0x35, 0x01) | UPPER(0xc817fe)) },
+	{ TOR("", "l3.misses", CODE(0x35, 0x01) | UPPER(0xc817fe)) },
 	{ TOR("_LOCAL", NULL, CODE(0x35, 0x01) | UPPER(0xc816fe)) },
 	{ TOR("_REMOTE", NULL, CODE(0x35, 0x01) | UPPER(0xc8177e)) },
 	{ 0 },
@@ -196,7 +194,7 @@ static const struct uncore_row ice_lake_tor[] = {
 
 /* These include requests that only change a line's state, and so move no data. */
 static const struct uncore_row zen_l3_events[] = {
-	{ "l3_lookup_state.l3_miss", ROLE_L3_MISSES, KIND_CACHE, .configs = { CODE(0x04, 0x01) } },
+	{ "l3_lookup_state.l3_miss", "l3.misses", KIND_CACHE, .configs = { CODE(0x04, 0x01) } },
 	{ "l3_lookup_state.all", NULL, KIND_CACHE, .configs = { CODE(0x04, 0xff) } },
 	{ 0 },
 };
@@ -212,8 +210,8 @@ static const struct uncore_row zen2_fabric[] = {
 };
 
 static const struct uncore_row zen4_cas[] = {
-	{ LINES("umc_cas_cmd.rd", ROLE_IMC_READS, KIND_MEMORY, CODE(0x0a, 1)) },
-	{ LINES("umc_cas_cmd.wr", ROLE_IMC_WRITES, KIND_MEMORY, CODE(0x0a, 2)) },
+	{ LINES("umc_cas_cmd.rd", "imc.reads", KIND_MEMORY, CODE(0x0a, 1)) },
+	{ LINES("umc_cas_cmd.wr", "imc.writes", KIND_MEMORY, CODE(0x0a, 2)) },
 	{ 0 },
 };
 

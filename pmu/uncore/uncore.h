@@ -11,15 +11,6 @@
 #include "msr/session.h"
 #include "pmu/event.h"
 
-/* Besides ROLE_IMC_READS and ROLE_IMC_WRITES. All count 64-byte lines. */
-#define ROLE_EDC_READS	"edc.reads" /* MCDRAM */
-#define ROLE_EDC_WRITES "edc.writes"
-#define ROLE_L3_MISSES	"l3.misses" /* from Sandy Bridge-EP on: data reads only */
-
-/* Reads of a socket's memory by its own cores, and by other sockets. */
-#define ROLE_HOME_READS_LOCAL  "home.reads_local"
-#define ROLE_HOME_READS_REMOTE "home.reads_remote"
-
 #define UNCORE_MOST_EVENTS 64
 
 struct uncore_cpu {
@@ -51,7 +42,7 @@ enum uncore_state {
 /* One event on one unit. */
 struct uncore_counter {
 	char event[EVENT_NAME_SIZE]; /* the vendor's name for a role, or else as it was given */
-	const char *role;	     /* NULL if it has none */
+	const struct role *role;     /* NULL if it has none */
 	char unit[64];		     /* "S1.imc3" */
 	const char *scope;	     /* "socket" or "shared-cache" */
 	const char *route;	     /* "msr" or "perf" */

@@ -10,7 +10,9 @@ source scripts/benchmarks/lib.sh
 
 figure 'size of an hour of intervals' "$(du -m "$SCRATCH/hour.json" | cut -f 1)" MiB
 for format in text json csv tap junit markdown html; do
-	report=("$PMUAUDIT" report "$SCRATCH/hour.json" --format "$format")
-	target "an hour of intervals as $format" "$(median_seconds 1 "${report[@]}")" s '<=' 10
-	target 'its peak memory' "$(peak_mib "${report[@]}")" MiB '<=' 256
+	for option in '' --anonymous; do
+		report=("$PMUAUDIT" report "$SCRATCH/hour.json" --format "$format" ${option:+"$option"})
+		target "an hour of intervals as $format $option" "$(median_seconds 1 "${report[@]}")" s '<=' 10
+		target 'its peak memory' "$(peak_mib "${report[@]}")" MiB '<=' 256
+	done
 done

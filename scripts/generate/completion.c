@@ -1,25 +1,38 @@
 /* The tables that completion.bash looks things up in. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "bench/cli/gate.h"
+#include "bench/commands/gate.h"
 #include "bench/kernels/kernel.h"
-#include "bench/suite/experiment.h"
-#include "bench/suite/reproduce.h"
+#include "bench/record/cases.h"
+#include "bench/record/experiments.h"
 #include "msr/sim/sim.h"
 #include "pmu/profile.h"
 #include "scripts/generate/generate.h"
 
-#define WORD "abcdefghijklmnopqrstuvwxyz0123456789-"
+#define LETTERS "abcdefghijklmnopqrstuvwxyz0123456789-"
 
 static const char *experiment_name(size_t index)
 {
-	return experiment_at(index) ? experiment_at(index)->name : NULL;
+	static struct experiments experiments;
+	static struct pool *pool;
+	struct error err;
+
+	if (!pool && experiments_load(pool = pool_new(), "audit", &experiments, &err) < 0)
+		abort();
+	return index < experiments.count ? experiments.at[index]->name : NULL;
 }
 
 static const char *case_name(size_t index)
 {
-	return case_at(index) ? case_at(index)->name : NULL;
+	static struct forum_cases cases;
+	static struct pool *pool;
+	struct error err;
+
+	if (!pool && cases_load(pool = pool_new(), &cases, &err) < 0)
+		abort();
+	return index < cases.count ? cases.at[index].file.name : NULL;
 }
 
 static const char *kernel_name(size_t index)
@@ -43,9 +56,9 @@ static void print_choices_in(const char *help)
 	size_t count = 0;
 	bool last = false;
 
-	while (count < ARRAY_SIZE(words) && strspn(help, WORD) > 0) {
+	while (count < ARRAY_SIZE(words) && strspn(help, LETTERS) > 0) {
 		words[count++] = help;
-		help += strspn(help, WORD);
+		help += strspn(help, LETTERS);
 		if (last)
 			break;
 		if (strncmp(help, " (", 2) == 0 && strchr(help, ')'))
@@ -60,7 +73,7 @@ static void print_choices_in(const char *help)
 		help += last ? strlen(" or ") : strspn(help, " ");
 	}
 	for (size_t i = 0; last && i < count; i++)
-		printf(" %.*s", (int)strspn(words[i], WORD), words[i]);
+		printf(" %.*s", (int)strspn(words[i], LETTERS), words[i]);
 }
 
 /* Words, where FILE and DIR stand for any file and any directory. */
@@ -74,7 +87,7 @@ static void print_values(const char *option, const char *argument, const char *h
 		fputs(" FILE", stdout);
 	} else if (strcmp(argument, "DIR") == 0) {
 		fputs(" DIR", stdout);
-	} else if (strspn(argument, WORD "|") == strlen(argument)) {
+	} else if (strspn(argument, LETTERS "|") == strlen(argument)) {
 		putchar(' ');
 		for (; *argument; argument++)
 			putchar(*argument == '|' ? ' ' : *argument);
@@ -91,7 +104,7 @@ static void print_command(const struct command *command)
 	for (size_t i = 0; (spec = command_option(command, i)); i++)
 		printf(" --%s", spec->name);
 	printf(" ;;\n\t'%s operands') echo", command->name);
-	if (command->options_first)
+	if (command->runs_a_program)
 		fputs(" PROGRAM", stdout);
 	else if (command->operands)
 		print_values("", command->operands, "");

@@ -7,6 +7,7 @@ DOCDIR ?= $(DATADIR)/doc/pmuaudit
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 
 GUIDES := README.md $(shell find docs -type f)
+SCHEMAS := $(wildcard results/*.schema.json)
 RELEASE := pmuaudit-$(VERSION)
 DISTRIBUTED := $(wildcard .ci .clang-format .clang-tidy .gitignore LICENSE* Makefile README.md \
 	bench docs msr pmu results scripts tests)
@@ -29,7 +30,7 @@ install: all
 	install -D -m 755 $(BUILD)/pmuaudit "$(DESTDIR)$(BINDIR)/pmuaudit"
 	install -D -m 644 $(BUILD)/pmuaudit.1 "$(DESTDIR)$(MANDIR)/man1/pmuaudit.1"
 	install -D -m 644 $(BUILD)/pmuaudit.bash "$(DESTDIR)$(COMPLETIONDIR)/pmuaudit"
-	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmuaudit" results/record.schema.json
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmuaudit" $(SCHEMAS)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmuaudit/profiles" $(PROFILES)
 	for file in $(GUIDES); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
@@ -40,7 +41,7 @@ remove = if [ -d "$(DESTDIR)$(1)" ]; then (cd "$(DESTDIR)$(1)" && rm -f $(2)) &&
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/pmuaudit" "$(DESTDIR)$(MANDIR)/man1/pmuaudit.1" \
 		"$(DESTDIR)$(COMPLETIONDIR)/pmuaudit"
-	$(call remove,$(DATADIR)/pmuaudit,record.schema.json $(PROFILES:pmu/%=%))
+	$(call remove,$(DATADIR)/pmuaudit,$(notdir $(SCHEMAS)) $(PROFILES:pmu/%=%))
 	$(call remove,$(DOCDIR),$(GUIDES))
 
 dist:

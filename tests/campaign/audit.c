@@ -3,7 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "bench/suite/audit.h"
+#include "bench/commands/run/audit.h"
+#include "bench/judge/judge.h"
+#include "bench/record/experiments.h"
+#include "bench/record/record.h"
 
 static void add_alarm(struct audited *audited, const char *cause, bool failure)
 {
@@ -19,45 +22,43 @@ static void add_alarm(struct audited *audited, const char *cause, bool failure)
 	audited->alarm_count++;
 }
 
-static void read_record(struct audited *audited, json_t *record)
+static void read_findings(struct audited *audited, const struct findings *findings)
 {
-	enum verdict verdict = record_conclude(record);
-	const json_t *finding;
-	size_t i;
-
-	*audited = (struct audited){ .passed = verdict == VERDICT_PASS,
-				     .failed = verdict == VERDICT_FAIL };
-	json_array_foreach (json_object_get(record, "findings"), i, finding)
-		if (field_is(finding, "result", "fail") || finding_blocks_verdict(finding))
-			add_alarm(audited, field_text(finding, "cause"),
-				  field_is(finding, "result", "fail"));
+	*audited = (struct audited){ .passed = findings->verdict == VERDICT_PASS,
+				     .failed = findings->verdict == VERDICT_FAIL };
+	for_each (finding, findings->all)
+		if (finding->result == RESULT_FAIL || finding_blocks_verdict(finding))
+			add_alarm(audited, or_empty(finding->cause),
+				  finding->result == RESULT_FAIL);
 }
 
 int audit(const struct setup *setup, void (*begin)(const char *name), sim_observer *observer,
 	  struct audited *audited, struct error *err)
 {
-	struct lab_options options = { .simulate = setup->machine,
-				       .backend = setup->perf ? BACKEND_PERF : BACKEND_MSR,
-				       .seed = setup->seed,
-				       .cpu = -1,
-				       .progress = begin };
-	const struct audit_options everything = {
-		{ DEFAULT_REPEATS, DEFAULT_TOLERANCE, NULL }, ~UINT64_C(0), setup->prefetch_on, NULL
-	};
-	struct lab lab;
+	struct session_options options = { .simulate = setup->machine,
+					   .backend = setup->perf ? BACKEND_PERF : BACKEND_MSR,
+					   .seed = setup->seed,
+					   .cpu = -1,
+					   .progress = begin };
+	struct record *record = record_new("run", ORIGIN_SIMULATED);
+	struct experiments experiments;
+	struct session session;
 
 	for (size_t i = 0; i < setup->fault_count; i++)
 		options.faults[options.fault_count++] = setup->faults[i];
 
-	int status = lab_survey(&lab, &options, "run", err);
+	int status = session_open(&session, &options, &record->run, err);
 
+	if (status == 0)
+		status = experiments_load(record->run.pool, "audit", &experiments, err);
 	if (status == 0) {
-		sim_observe(machine_sim(&lab.machine), observer, NULL);
-		audit_run(&lab, &everything);
-		if (lab_release(&lab, err) < 0)
-			record_add_loss(lab.record, NULL, err);
-		read_record(audited, lab.record);
+		sim_observe(machine_sim(&session.machine), observer, NULL);
+		audit_measure(&session, &experiments,
+			      setup->prefetch_on ? PREFETCH_ON : PREFETCH_OFF, NULL);
+		judge(&record->run, &record->findings);
+		read_findings(audited, &record->findings);
 	}
-	lab_close(&lab);
+	session_close(&session);
+	record_free(record);
 	return status;
 }

@@ -55,7 +55,7 @@ for backend in msr perf; do
 
 	for machine in haswell-ep skylake-sp sapphire-rapids; do
 		audit 0 $machine --backend $backend --fault frozen-uncore
-		noted 'No uncore witness: the uncore of socket 0 is frozen'
+		noted 'The memory controllers were not counted: the uncore of socket 0 is frozen'
 	done
 	run 3 stat --simulate skylake-sp --backend $backend --fault frozen-uncore -e imc.reads chase-local
 	complains 'is frozen'

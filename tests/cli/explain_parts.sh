@@ -108,10 +108,7 @@ refuses 'pqos' explain < <(printf 'CORE IPC MISSES LLC[KB] MBL[MB/s]\n1 0.50 900
 typed 3 "LLC_MISSES 5$(printf '\\nLLC_REFERENCES about %s' 1 2 3 4 5)"
 json '(.notes | length == 1 and (.[0] | endswith("and 2 more."))) and .experiments[0].unread_lines == 5'
 
-# Nor is pmuaudit's own output, however it is laid out.
+# Nor is pmuaudit's own report, or a record in the middle of a text.
 run 1 explain --format json -o "$SCRATCH/record" $fixtures/perf-wrap.txt
-for layout in -M -c -S; do
-	refuses 'is a pmuaudit record' explain < <(jq "$layout" . "$SCRATCH/record")
-done
-refuses 'is a pmuaudit record' explain --from plain "$SCRATCH/record"
-refuses 'is a pmuaudit record' explain < <("$PMUAUDIT" report "$SCRATCH/record")
+refuses 'is a pmuaudit report' explain < <("$PMUAUDIT" report "$SCRATCH/record")
+refuses 'give its record alone' explain < <(echo 'My record:' && cat "$SCRATCH/record")

@@ -87,6 +87,19 @@ check 'an allowed failure is still shown as one' grep -q '^not ok .* chase-local
 check 'all obey the schema' /usr/bin/jsonschema "${instances[@]}" -i lost.json -i strict.json \
 	-i allowed.json -i pair.json -i fleet.json "$top/results/record.schema.json"
 
+# The audit says what it checked, and each row of the ledger ends in its result within 80 columns.
+run 0 report failed.json
+says '1 is wrong (llc_misses)'
+says 'local+fwd = local DRAM or a remote cache'
+run 0 report allowed.json
+check 'an allowed failure has its result' grep -Eq '^chase-local .* known$' "$OUT"
+run 0 run --simulate granite-rapids --prefetch on --only 'chase-*,stream-store-nt-remote' -o wide.json
+run 0 report wide.json
+read -r right all < <(jq -r '.roles | "\(map(select(.status == "pass")) | length) \(length)"' wide.json)
+says "$right of $all events were checked and are right; this run could not fully exercise"
+check 'so has each row of the widest ledger' is "$(grep -Ec '^(chase|stream)-.{,68} (pass|skip)$' "$OUT")" \
+	"$(jq '.experiments | map(select(.status == "measured")) | length' wide.json)"
+
 # The charts are to scale: LLC_MISSES is 120% here, so the true count stands at five sixths.
 render failed.json
 check 'the verdict comes first' is "$(xpath as.html 'substring(normalize-space(//body), 1, 4)')" FAIL
@@ -116,6 +129,10 @@ names=(
 	'1. # *a* _b_ `c` ~~d~~ [e](http://f.example) www.g.example h@i.example | $j$ &lt; \'
 	$' +1\nok 999 - injected\r\n```\e[31m\xe2\x80\xae\xef\xbf\xbf'
 )
+# These take only fixed words or numbers, and the loader refuses anything else.
+fixed=(origin command verdict result scope status kind address select offcore source alternatives
+	spill kernel isa prefetch staging zero mcdram reach part maker placement footprint home holder
+	streamers field documented maybe observed outcomes)
 no_formula() {
 	rows 'all(.[] | values[]; test("^ *[-=+@]|;[-=+@]") and (test("^-[0-9.e+-]+$") | not) | not)'
 }
@@ -130,12 +147,13 @@ no_controls() { ! LC_ALL=C grep -P '[\x00-\x09\x0b-\x1f]|\xe2\x80\xae' "${format
 for record in failed.json fleet.json "$sweep" "$top"/results/{imported/*,simulated/stat-*}.json; do
 	for index in "${!names[@]}"; do
 		name=${names[index]} what="${record##*/} with name $index"
-		jq --arg name "$name" 'def rename: if type == "string" then $name + . else . end;
+		jq --arg name "$name" --arg fixed "${fixed[*]}" 'def rename:
+			if type == "string" then $name + . elif type == "array" then map(rename) else . end;
 			walk(if type == "object" then with_entries(
-				if .key | IN("origin", "command", "verdict", "result", "scope", "status", "kind") then .
+				if .key | IN($fixed | splits(" ")) then .
 				elif (.key | IN("totals", "by_source", "shares")) then .value |= with_entries(.key |= rename)
 				else .value |= rename end)
-			elif type == "array" then map(rename) else . end)' "$record" >named.json
+			else . end) | (.machine | .kernel, .prefetch) |= rename' "$record" >named.json
 		check "$what renders" render named.json -v
 		tests=$(jq '.findings | length + 1' named.json)
 		check "$what: no control character" no_controls

@@ -81,11 +81,11 @@ save 0 good.json sweep --simulate westmere-ep
 save 3 busy.json sweep --simulate westmere-ep --fault noise:1
 run 3 compare good.json busy.json
 
-# An older baseline may have had another witness in counter-slots. The slots themselves still count.
+# An older baseline may have had another second event in counter-slots. The slots themselves still count.
 slots=(run --simulate zen3 --only counter-slots)
 save 0 slots.json "${slots[@]}"
-sed 's/"l2_data.l2_miss"/"fill.l1_miss"/' slots.json >older.json
-check 'the witness is another' lacks older.json '"l2_data.l2_miss"'
+jq 'del(.profile)' slots.json | sed 's/"l2_data.l2_miss"/"fill.l1_miss"/' >older.json
+check 'the second event is another' lacks older.json '"l2_data.l2_miss"'
 run 0 "${slots[@]}" --baseline older.json
 save 1 dead.json "${slots[@]}" --fault dead-counter:4
 run 1 compare older.json dead.json

@@ -29,7 +29,7 @@ run 0 reproduce
 for row in "${cases[@]}"; do
 	says "${row% *}"
 	check "its page gives the command" \
-		grep -q "reproduce ${row% *} --simulate ${row#* }" "docs/reproduce/${row% *}.md"
+		grep -q "reproduce ${row% *} --simulate ${row#* }" docs/reproduce.md
 done
 refuses "unknown case 'remote'; choose from remote-cache-fwd," reproduce remote
 refuses 'one case at a time' reproduce shared-uncore uncore-units

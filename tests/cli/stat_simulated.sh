@@ -87,3 +87,12 @@ run 3 stat --simulate westmere-ep --backend msr --fault drop-write:0x186 true
 complains 'after a write of'
 refuses "has no event 'edc.reads'" stat --simulate skylake-sp -e edc.reads true
 refuses 'no kernel to count page-faults' stat --simulate nehalem -e page-faults true
+
+# A saved record is judged again as it was live.
+for options in 'westmere-ep --rerun' 'haswell-ep --fault scale-unit:0,2.2' 'zen3 -a -I 10'; do
+	# shellcheck disable=SC2086
+	run 0 stat --simulate $options -o "$SCRATCH/saved.json" stream-load
+	"$PMUAUDIT" explain "$SCRATCH/saved.json" --format json >"$OUT"
+	json '(.findings | length > 0) and all(.findings[]; .result != "pass" or .detail)'
+	check "explain gives back the record of $options" cmp "$SCRATCH/saved.json" "$OUT"
+done

@@ -66,7 +66,6 @@ for dead in 28 32; do
 	disagreeing '[]'
 done
 
-
 rm "$observed"
 run 3 sweep --simulate westmere-ep --fault noise:1 --format json --emit-profile "$observed"
 disagreeing '[]'

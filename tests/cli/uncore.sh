@@ -53,4 +53,4 @@ audit 1 westmere-ep --only chase-remote --fault swap:13,14
 witness_says '(.text | test("the memory was not elsewhere"))'
 
 audit 0 westmere-ep --only chase-local --fault drop-write:0x3c0
-json 'any(.notes[]; test("No uncore witness")) and (.experiments[0].totals | has("imc.reads") | not)'
+json 'any(.notes[]; test("The memory controllers were not counted")) and (.experiments[0].totals | has("imc.reads") | not)'

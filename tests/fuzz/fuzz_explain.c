@@ -1,15 +1,17 @@
 /* Any bytes, through every importer, the reconciliation and the text report. */
+#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "bench/report/report.h"
-#include "bench/suite/explain.h"
+#include "bench/commands/explain/view.h"
+#include "bench/import/import.h"
+#include "bench/judge/judge.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void check_report(const json_t *record, bool verbose)
+static void check_report(const struct record *record, bool verbose)
 {
-	struct page *page = report_page(record, verbose);
+	struct page *page =
+		report_page(&(struct report){ record, &view_explain, .verbose = verbose });
 	char *text = NULL;
 	size_t size = 0;
 	FILE *out = open_memstream(&text, &size);
@@ -23,32 +25,27 @@ static void check_report(const json_t *record, bool verbose)
 	page_free(page);
 }
 
-/* A value that JSON cannot hold, such as NaN, would leave a hole where an object belongs. */
-static void check_counts(const json_t *record)
+/* JSON cannot hold a value that is not finite, so the record would lose it. */
+static void check_counts(const struct run *run)
 {
-	const json_t *experiments = json_object_get(record, "experiments"), *experiment, *count;
-	size_t i, j;
-
-	if (!json_array_size(experiments))
+	if (!run->measurements.count)
 		abort();
-	json_array_foreach (experiments, i, experiment) {
-		if (!json_array_size(json_object_get(experiment, "counts")))
+	for_each (measurement, run->measurements) {
+		if (!measurement->counts.count)
 			abort();
-		json_array_foreach (json_object_get(experiment, "counts"), j, count)
-			if (field_is(count, "status", STATUS_COUNTED) !=
-			    json_is_number(json_object_get(count, "value")))
+		for_each (count, measurement->counts)
+			if ((count->status == COUNTED) != (bool)isfinite(count->value))
 				abort();
 	}
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const char *const placements[] = { NULL, "local", "remote" };
 	/* The length picks the options, so that a sample file is a seed as it stands. */
-	const struct explain_request request = {
+	const struct import_request request = {
 		.format = reader_at(size % 23),
 		.accesses = size % 2 ? 1000000 : 0,
-		.placement = placements[size % 3],
+		.placement = size % 3,
 	};
 	FILE *file = size ? fmemopen((void *)data, size, "r") : NULL;
 	struct error err;
@@ -56,16 +53,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!file)
 		return 0;
 
-	json_t *record = record_new("explain", ORIGIN_IMPORTED);
+	struct record *record = record_new("explain", ORIGIN_IMPORTED);
 
-	if (explain_input(record, file, "input", &request, &err) == 0) {
-		record_conclude(record);
-		check_counts(record);
+	if (import_input(&record->run, file, "input", &request, &err) == 0) {
+		judge(&record->run, &record->findings);
+		check_counts(&record->run);
 		check_report(record, size % 5 == 0);
 	} else if (!*err.cause || !*err.remedy) {
 		abort();
 	}
-	json_decref(record);
+	record_free(record);
 	fclose(file);
 	return 0;
 }

@@ -4,7 +4,7 @@
  */
 #include <stdlib.h>
 
-#include "bench/verdict/metrics.h"
+#include "bench/judge/ratios.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -59,8 +59,8 @@ manual_of() {
 }
 
 check 'the manual page has no warning' is "$(groff -man -ww -z "$BUILD/pmuaudit.1" 2>&1)" ''
-for source in bench/cli/cmd_*.c; do
-	command=$(basename "${source#*cmd_}" .c)
+for folder in bench/commands/*/; do
+	command=$(basename "$folder")
 	run 0 "$command" --help
 	check "$command has an example" grep -qE "^    .*pmuaudit $command" "$OUT"
 	options=$(sed -n '/^Options:/,$p' "$OUT" | grep -E '^(  -., |      )--' | options_in)

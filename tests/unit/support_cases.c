@@ -1,130 +1,145 @@
 #include "tests/unit/support_cases.h"
 
-#include "msr/base/text.h"
+#include <math.h>
+#include <stdlib.h>
+
+#include "bench/record/cases.h"
 
 static struct error err;
-struct lab case_lab;
-static const struct forum_case *current;
-json_t *case_record;
+static char saved_name[64], *saved;
+struct record *case_record;
 
-void open_case_lab(const char *machine)
+struct record *open_simulated(struct session *session, const char *machine)
 {
-	const struct lab_options options = { .simulate = machine, .seed = 1, .cpu = -1 };
+	const struct session_options options = { .simulate = machine, .seed = 1, .cpu = -1 };
+	struct record *record = record_new("reproduce", ORIGIN_SIMULATED);
 
-	lab_close(&case_lab);
-	current = NULL;
-	assert_ok(lab_survey(&case_lab, &options, "reproduce", &err));
+	record->run.settings.repeat = 1;
+	assert_ok(session_open(session, &options, &record->run, &err));
+	return record;
 }
 
-void run_case(const struct forum_case *forum_case)
+const char *saved_record(const char *name)
 {
-	const struct measure_options options = { .repeats = 1, .tolerance = DEFAULT_TOLERANCE };
+	if (text_is(saved_name, name))
+		return saved;
 
-	reproduce_run(&case_lab, forum_case, &options);
-	assert_ok(lab_release(&case_lab, &err));
-	current = forum_case;
+	struct pool *pool = pool_new();
+	const struct forum_case *forum_case;
+	struct session session;
+	size_t size;
+
+	assert_ok(cases_find(pool, name, &forum_case, &err));
+	free(saved);
+
+	struct record *record = open_simulated(&session, forum_case->machine);
+	FILE *out = open_memstream(&saved, &size);
+
+	reproduce_measure(&session, forum_case);
+	judge(&record->run, &record->findings);
+	record_write(record, out);
+	fclose(out);
+	snprintf(saved_name, sizeof(saved_name), "%s", name);
+	session_close(&session);
+	record_free(record);
+	pool_free(pool);
+	return saved;
 }
 
-void start_from(const struct forum_case *forum_case)
+void start_from(const char *name)
 {
-	if (current != forum_case) {
-		open_case_lab(forum_case->machine);
-		run_case(forum_case);
-	}
-	json_decref(case_record);
-	case_record = json_deep_copy(case_lab.record);
+	const char *text = saved_record(name);
+
+	record_free(case_record);
+	case_record = record_parse(text, strlen(text), name, &err);
+	assert_ok(case_record ? record_reopen(case_record, name, &err) : -1);
 }
 
-int close_case_lab(void **state)
+int free_case_records(void **state)
 {
 	(void)state;
-	json_decref(case_record);
-	lab_close(&case_lab);
+	record_free(case_record);
+	free(saved);
 	return 0;
 }
 
-json_t *case_variant(const char *name)
+struct measurement *case_measurement(const char *variant)
 {
-	json_t *entry = record_experiment(case_record, name);
+	const struct measurement *measurement = run_measurement(&case_record->run, variant);
 
-	assert_non_null(entry);
-	return entry;
+	assert_non_null(measurement);
+	return (struct measurement *)measurement;
 }
 
-void set_count(const char *name, const char *event, double share)
+static void set_total(struct measurement *measurement, const char *role, double value)
 {
-	json_t *entry = case_variant(name), *count;
-	json_t *value = value_count(share * field_number(entry, "accesses"));
-	size_t i, found = 0;
+	for_each (total, measurement->totals)
+		if (text_is(total.role->name, role))
+			measurement->totals.at[total_index].value = value;
+}
 
-	json_array_foreach (json_object_get(entry, "counts"), i, count) {
-		if (!field_is(count, "role", event) && !field_is(count, "event", event))
-			continue;
-		found++;
-		json_object_update_new(count,
-				       json_pack("{s:O, s:[O]}", "value", value, "samples", value));
-		if (field_is(count, "role", event))
-			json_object_set(json_object_get(entry, "totals"), event, value);
+void set_count(const char *variant, const char *event, double share)
+{
+	struct measurement *measurement = case_measurement(variant);
+	double value = round(share * measurement->accesses);
+	size_t found = 0;
+
+	for_each (count, measurement->counts) {
+		if (text_is(role_name(count->role), event) || text_is(count->event, event)) {
+			count->value = count->slot->samples.at[0] = value;
+			count->slot->samples.count = 1;
+			found++;
+		}
 	}
-	json_decref(value);
+	set_total(measurement, event, value);
 	assert_true(found > 0);
 }
 
-void set_units(const char *name, const char *role, const double *shares)
+void set_units(const char *variant, const char *role, const double *shares)
 {
-	json_t *entry = case_variant(name), *count;
-	double lines = field_number(entry, "accesses"), sum = 0;
-	size_t i;
+	struct measurement *measurement = case_measurement(variant);
+	double sum = 0;
 
-	json_array_foreach (json_object_get(entry, "counts"), i, count) {
-		if (!field_is(count, "role", role) || field_number(count, "socket") != 0)
+	for_each (count, measurement->counts) {
+		if (!text_is(role_name(count->role), role) || count->socket != 0)
 			continue;
-
-		double value = *shares++ * lines;
-
-		sum += value;
-		json_object_update_new(count,
-				       json_pack("{s:f, s:[f, f], s:[i, i]}", "value", value,
-						 "passes", value, value, "idle_passes", 0, 0));
+		count->value = *shares++ * measurement->accesses;
+		sum += count->value;
+		*count->passes = (struct uncore_passes){ .accesses = measurement->accesses };
+		for (int pass = 0; pass < 2; pass++) {
+			list_add(case_record->run.pool, count->passes->busy, count->value);
+			list_add(case_record->run.pool, count->passes->idle, 0);
+		}
 	}
-	json_object_set_new(json_object_get(entry, "totals"), role, value_count(sum));
-}
-
-void judge_with(const struct profile *profile)
-{
-	struct inquiry inquiry = { case_record, profile, DEFAULT_TOLERANCE };
-
-	json_array_clear(json_object_get(case_record, "findings"));
-	inquiry_open(case_record, current->name, current->report);
-	current->judge(&inquiry);
-	record_conclude(case_record);
+	set_total(measurement, role, sum);
 }
 
 const char *case_conclusion(void)
 {
-	static char text[256];
-	const json_t *summary = json_object_get(case_record, "case"), *each;
-	const json_t *appeared = json_object_get(summary, "appeared");
-	size_t i;
+	static const char *const appearances[] = { "absent", "unknown", "appeared" };
+	struct findings *findings = &case_record->findings;
 
-	snprintf(text, sizeof(text), "%s %s", field_text(case_record, "verdict"),
-		 json_is_null(appeared)	  ? "unknown"
-		 : json_is_true(appeared) ? "appeared"
-					  : "absent");
-	json_array_foreach (json_object_get(summary, "explanations"), i, each)
-		if (!json_is_false(json_object_get(each, "supported")))
-			text_append(text, sizeof(text), " %s%s", field_text(each, "name"),
-				    json_is_null(json_object_get(each, "supported")) ? "?" : "");
+	judge(&case_record->run, findings);
+
+	const char *text = pool_format(findings->pool, "%s %s", verdict_names[findings->verdict],
+				       appearances[findings->forum_case->appeared - ANSWER_NO]);
+
+	for_each (each, findings->forum_case->explanations)
+		if (each.supported != ANSWER_NO)
+			text = pool_format(findings->pool, "%s %s%s", text, each.name,
+					   each.supported == ANSWER_UNKNOWN ? "?" : "");
 	return text;
 }
 
-bool case_finds(const char *result, const char *cause)
+bool case_finds(enum result result, const char *cause)
 {
-	const json_t *finding;
-	size_t i;
-
-	json_array_foreach (json_object_get(case_record, "findings"), i, finding)
-		if (field_is(finding, "result", result) && field_is(finding, "cause", cause))
+	for_each (finding, case_record->findings.all)
+		if (finding->result == result && text_is(finding->cause, cause))
 			return true;
 	return false;
+}
+
+double figure_of(const char *variant, const char *name)
+{
+	return number_named(&findings_analysis(&case_record->findings, variant)->figures, name);
 }

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-#include "pmu/counters.h"
+#include "pmu/counters/counters.h"
 #include "tests/unit/unit.h"
 
 #define PAGES 1000

@@ -89,9 +89,10 @@ static void every_spelling_gives_its_encoding(void **state)
 		uint64_t select = family_select(opened.profile->family, &event, 0);
 
 		if (select != spellings[i].select || event.offcore != spellings[i].offcore ||
-		    strcmp(event.role, spellings[i].role) != 0)
+		    strcmp(role_name(event.role), spellings[i].role) != 0)
 			fail_msg("%s gives 0x%" PRIx64 ", mask 0x%" PRIx64 ", role '%s'",
-				 spellings[i].spelling, select, event.offcore, event.role);
+				 spellings[i].spelling, select, event.offcore,
+				 role_name(event.role));
 		assert_string_equal(event.name, spellings[i].spelling);
 		opened_free(&opened);
 	}
@@ -166,7 +167,7 @@ static void a_list_splits_outside_slashes_and_expands_sums(void **state)
 		events, &count, ARRAY_SIZE(events), &err));
 	assert_int_equal(count, 5);
 	assert_string_equal(events[0].name, "refs");
-	assert_string_equal(events[0].role, "llc_references");
+	assert_string_equal(events[0].role->name, "llc_references");
 	assert_true(events[1].umask == 0x04 && events[2].umask == 0x08 &&
 		    events[2].rings == RINGS_KERNEL);
 	assert_true(events[3].kind == EVENT_SOFTWARE && events[3].rings == RINGS_USER);

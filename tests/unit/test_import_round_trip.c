@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/import/import.h"
 #include "bench/record/record.h"
-#include "bench/suite/explain.h"
 #include "msr/base/rng.h"
 #include "msr/base/text.h"
 
@@ -278,25 +278,28 @@ static void write_sample(struct sample *sample)
 
 static void check_sample(uint64_t seed, const struct sample *sample, char *text, size_t size)
 {
-	const struct explain_request request = { 0 };
-	json_t *record = record_new("explain", ORIGIN_IMPORTED);
+	const struct import_request request = { 0 };
+	struct record *record = record_new("explain", ORIGIN_IMPORTED);
 	FILE *in = fmemopen(text, size, "r");
 	struct error err;
 
-	if (explain_input(record, in, "sample", &request, &err) < 0)
+	if (import_input(&record->run, in, "sample", &request, &err) < 0)
 		fail_msg("seed %" PRIu64 ": %s\n%s", seed, err.cause, text);
 
-	const json_t *experiment = record_experiment(record, "sample");
-	const json_t *totals = json_object_get(experiment, "totals");
+	const struct measurement *measurement = run_measurement(&record->run, "sample");
 
-	for (size_t i = 0; i < sample->event_count; i++)
-		if (json_object_size(totals) != sample->event_count ||
-		    field_number(totals, events[i].role) != (double)sample->totals[i])
+	assert_non_null(measurement);
+	for (size_t i = 0; i < sample->event_count; i++) {
+		double total = total_of(&measurement->totals, role_named(events[i].role));
+
+		if (measurement->totals.count != sample->event_count ||
+		    total != (double)sample->totals[i])
 			fail_msg("seed %" PRIu64 ": as %s, %s is %.0f, not %" PRIu64 "\n%s", seed,
-				 field_text(experiment, "from"), events[i].role,
-				 field_number(totals, events[i].role), sample->totals[i], text);
+				 measurement->import->from, events[i].role, total,
+				 sample->totals[i], text);
+	}
 	fclose(in);
-	json_decref(record);
+	record_free(record);
 }
 
 static void totals_survive_the_round_trip(void **state)

@@ -1,9 +1,9 @@
 /* The words of an input: numbers, event names and CPU names. */
 #include "tests/unit/unit.h"
 
-#include "bench/record/import/clues.h"
-#include "bench/record/import/names.h"
-#include "bench/record/import/number.h"
+#include "bench/import/clues.h"
+#include "bench/import/names.h"
+#include "bench/import/number.h"
 
 static void numbers_read_in_every_locale(void **state)
 {
@@ -187,7 +187,7 @@ static void cpu_names_give_profiles(void **state)
 		struct cpu_name cpu = { 0 };
 
 		cpu_name_read(&cpu, cases[i][0]);
-		assert_ok(cpu_name_profile(&cpu, &profile, &err));
+		assert_ok(profile_for_cpu_name(&profile, &cpu, &err));
 		if (strcmp(profile ? profile->name : "", cases[i][1]) != 0)
 			fail_msg("%s gives %s", cases[i][0], profile ? profile->name : "none");
 		profile_free(profile);

@@ -1,19 +1,25 @@
 /* Every event of Intel's core lists, read here without the catalog's help, against the catalog. */
 #include <ctype.h>
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/record/record.h"
+#include "msr/base/text.h"
 #include "pmu/catalog/browse.h"
 #include "pmu/catalog/facts.h"
-#include "pmu/counters.h"
+#include "pmu/counters/counters.h"
 #include "tests/unit/support_tables.h"
 #include "tests/unit/unit.h"
 
-struct tally {
+struct census {
 	size_t events, counted, outside_mask, needs_more, composed;
 };
+
+static const char *field_text(const json_t *item, const char *field)
+{
+	return or_empty(json_string_value(json_object_get(item, field)));
+}
 
 /* Of "0xB7, 0xBB", the first. */
 static uint64_t number(const json_t *item, const char *field)
@@ -75,7 +81,7 @@ static void check_no_false_warning(const struct profile *profile, const struct p
 }
 
 static void check_counting(const struct opened *opened, const json_t *item,
-			   const struct catalog_entry *entry, struct tally *tally)
+			   const struct catalog_entry *entry, struct census *census)
 {
 	const struct profile *profile = opened->profile;
 	struct pmu_event listed = as_listed(item), event;
@@ -87,7 +93,7 @@ static void check_counting(const struct opened *opened, const json_t *item,
 		if (!fixed && (listed.offcore || !number(item, "MSRIndex")) &&
 		    strcmp(listed.name, "OFFCORE_RESPONSE") != 0)
 			fail_msg("%s", err.cause);
-		tally->needs_more++;
+		census->needs_more++;
 		return;
 	}
 	if (!fixed)
@@ -97,21 +103,21 @@ static void check_counting(const struct opened *opened, const json_t *item,
 		/* Linux allows c0/01 only on the one counter that Intel's list rules out for this
 		 * event. */
 		if (strcmp(listed.name, "INST_RETIRED.TOTAL_CYCLES_PS") == 0) {
-			tally->needs_more++;
+			census->needs_more++;
 			return;
 		}
 		assert_contains(err.cause, "outside this CPU's valid mask");
 		assert_string_equal(profile->name, "knights-landing");
-		tally->outside_mask++;
+		census->outside_mask++;
 		return;
 	}
 	check_round_trip(opened, entry, &event);
 	if (event.kind == EVENT_OFFCORE)
 		check_no_false_warning(profile, &event);
-	tally->counted++;
+	census->counted++;
 }
 
-static void check_item(const struct opened *opened, const json_t *item, struct tally *tally)
+static void check_item(const struct opened *opened, const json_t *item, struct census *census)
 {
 	struct pmu_event listed = as_listed(item);
 	struct catalog_entry entry;
@@ -128,20 +134,20 @@ static void check_item(const struct opened *opened, const json_t *item, struct t
 		assert_int_equal(entry.msr, number(item, "MSRIndex"));
 		assert_int_equal(entry.msr_value, number(item, "MSRValue"));
 	}
-	check_counting(opened, item, &entry, tally);
-	tally->events++;
+	check_counting(opened, item, &entry, census);
+	census->events++;
 
 	/* Without the list, Intel's name for a demand read is composed from the profile. */
 	if (strstr(listed.name, ".DEMAND_DATA_RD.") &&
 	    profile_compose(&entry, opened->profile, listed.name)) {
 		expect_encoding(&entry.event, &listed, opened->profile);
-		tally->composed++;
+		census->composed++;
 	}
 }
 
 static void every_event_resolves_as_listed(void **state)
 {
-	struct tally tally = { 0 };
+	struct census census = { 0 };
 	char path[PATH_MAX];
 
 	(void)state;
@@ -156,7 +162,7 @@ static void every_event_resolves_as_listed(void **state)
 
 			assert_true(json_array_size(json_object_get(list, "Events")) > 0);
 			json_array_foreach (json_object_get(list, "Events"), j, item)
-				check_item(&opened, item, &tally);
+				check_item(&opened, item, &census);
 			json_decref(list);
 		}
 		opened_free(&opened);
@@ -164,9 +170,9 @@ static void every_event_resolves_as_listed(void **state)
 	print_message("# %zu events: %zu countable, %zu outside the valid mask, %zu need a special "
 		      "counter, "
 		      "a further register or a mask; %zu composed without the list\n",
-		      tally.events, tally.counted, tally.outside_mask, tally.needs_more,
-		      tally.composed);
-	assert_true(tally.counted && tally.outside_mask && tally.composed);
+		      census.events, census.counted, census.outside_mask, census.needs_more,
+		      census.composed);
+	assert_true(census.counted && census.outside_mask && census.composed);
 }
 
 int main(void)

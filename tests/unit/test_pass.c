@@ -1,5 +1,5 @@
 /* Event selects, and which counters and offcore registers a pass gives its events. */
-#include "pmu/counters.h"
+#include "pmu/counters/counters.h"
 #include "tests/unit/unit.h"
 
 #define CORE(event, mask) (&(struct pmu_event){ .code = (event), .umask = (mask) })

@@ -123,12 +123,14 @@ static void extending_patches_entries_and_inherits_no_cpus(void **state)
 			    "'responses': {'remote_fwd': null, 'local_dram': {'name': 'X', 'mask': "
 			    "'0x104000000'}}, 'errata': []",
 			    &err));
-	assert_int_equal(profile_event(profile, "rfo.local_dram")->offcore, 0x104000002);
-	assert_int_equal(profile_event(profile, "read.remote_hitm")->offcore, 0x103fc00001);
-	assert_null(profile_event(profile, "read.remote_fwd"));
+	assert_int_equal(profile_event(profile, role_named("rfo.local_dram"))->offcore,
+			 0x104000002);
+	assert_int_equal(profile_event(profile, role_named("read.remote_hitm"))->offcore,
+			 0x103fc00001);
+	assert_null(profile_event(profile, role_named("read.remote_fwd")));
 	assert_int_equal(profile->erratum_count, 0);
 	assert_int_equal(profile->cpu_count, 0);
-	assert_string_equal(profile->events[0].role, ROLE_LLC_MISSES);
+	assert_string_equal(profile->events[0].role->name, "llc_misses");
 	profile_free(profile);
 }
 
@@ -136,12 +138,13 @@ static void extending_patches_entries_and_inherits_no_cpus(void **state)
 static uint32_t sources_of(const char *const *roles)
 {
 	uint32_t sources = 0;
-	struct role role;
 
 	for (; *roles; roles++) {
-		assert_true(role_parse(*roles, &role));
-		assert_int_equal(sources & role.sources, 0); /* nothing is added twice */
-		sources |= role.sources;
+		const struct role *role = role_listed(*roles);
+
+		assert_non_null(role);
+		assert_int_equal(sources & role->sources, 0); /* nothing is added twice */
+		sources |= role->sources;
 	}
 	return sources;
 }

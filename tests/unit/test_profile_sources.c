@@ -227,7 +227,7 @@ static bool is_listed(struct comparison *comparison, const struct pmu_event *eve
 
 		if (!is_matched(comparison->opened.profile->name, cells[ROW_PROFILES]) ||
 		    !is_matched(catalog_source_name(comparison->source), cells[ROW_SOURCE]) ||
-		    !(is_matched(event->role, cells[ROW_EVENTS]) ||
+		    !(is_matched(role_name(event->role), cells[ROW_EVENTS]) ||
 		      is_matched(event->name, cells[ROW_EVENTS])))
 			continue;
 		if (strcmp(cells[ROW_THEIRS], theirs) == 0 ||
@@ -262,7 +262,8 @@ static void compare_event(struct comparison *comparison, const struct pmu_event 
 		return;
 	}
 	print_error("not in " DIFFERENCES ": %s | %s | %s | %s | (%s)\n", profile->name,
-		    catalog_source_name(comparison->source), event->role, text, event->name);
+		    catalog_source_name(comparison->source), role_name(event->role), text,
+		    event->name);
 	comparison->unlisted++;
 }
 
@@ -279,7 +280,7 @@ static void compare_request_bits(const struct comparison *comparison)
 	/* Its list has no prefetch into the L3, though the CPU makes them: those are its parent's.
 	 */
 	if (strcmp(profile->name, "granite-rapids") == 0)
-		used &= ~profile_event(profile, "l3_prefetch.any_miss")->offcore;
+		used &= ~profile_event(profile, role_named("l3_prefetch.any_miss"))->offcore;
 	if (known && used & ~known)
 		fail_msg("%s uses request bits 0x%" PRIx64 ", which %s does not", profile->name,
 			 used & ~known, catalog_source_name(comparison->source));

@@ -1,19 +1,18 @@
 /* The decision from latencies, on figures timed in a Zen 5 guest. */
-#include "bench/verdict/staging.h"
-#include "pmu/role.h"
+#include "bench/model/staging.h"
 #include "tests/unit/unit.h"
 
 static const struct latencies zen5 = {
 	.l1 = 1.3, .l2 = 4.5, .llc = 16, .memory = 150, .home = 150
 };
 
-static enum staging decide(uint32_t source, uint32_t alternatives, double fastest, double slowest)
+static enum staging decide(uint32_t source, bool inclusive, double fastest, double slowest)
 {
 	struct latencies ns = zen5;
 
 	ns.fastest = fastest;
 	ns.slowest = slowest;
-	return staging_decide(source, alternatives, &ns);
+	return staging_decide(source, inclusive, &ns);
 }
 
 static void each_level_has_its_own_latency(void **state)
@@ -45,24 +44,22 @@ static void each_level_has_its_own_latency(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < sizeof(cases) / sizeof(*cases); i++)
-		assert_int_equal(
-			decide(cases[i].source, SOURCE_LOCAL_DRAM, cases[i].ns, cases[i].ns),
-			cases[i].expected);
+		assert_int_equal(decide(cases[i].source, false, cases[i].ns, cases[i].ns),
+				 cases[i].expected);
 }
 
 static void one_stray_round_refutes(void **state)
 {
 	(void)state;
-	assert_int_equal(decide(SOURCE_LLC_HIT_CLEAN, 0, 30, 460), STAGING_REFUTED);
-	assert_int_equal(decide(SOURCE_LLC_HIT_CLEAN, 0, 5, 30), STAGING_REFUTED);
+	assert_int_equal(decide(SOURCE_LLC_HIT_CLEAN, true, 30, 460), STAGING_REFUTED);
+	assert_int_equal(decide(SOURCE_LLC_HIT_CLEAN, true, 5, 30), STAGING_REFUTED);
 }
 
 static void memory_may_serve_a_part_only_where_it_is_an_outcome(void **state)
 {
 	(void)state;
-	assert_int_equal(decide(SOURCE_LLC_HIT_PLAIN, SOURCE_LOCAL_DRAM, 25, 25),
-			 STAGING_CONFIRMED);
-	assert_int_equal(decide(SOURCE_LLC_HIT_PLAIN, 0, 25, 25), STAGING_REFUTED);
+	assert_int_equal(decide(SOURCE_LLC_HIT_PLAIN, false, 25, 25), STAGING_CONFIRMED);
+	assert_int_equal(decide(SOURCE_LLC_HIT_PLAIN, true, 25, 25), STAGING_REFUTED);
 }
 
 static void a_clock_without_levels_decides_nothing(void **state)
@@ -71,9 +68,10 @@ static void a_clock_without_levels_decides_nothing(void **state)
 	const struct latencies uncalibrated = { .fastest = 18, .slowest = 18 };
 
 	(void)state;
-	assert_int_equal(staging_decide(SOURCE_LLC_HIT_PLAIN, 0, &emulator), STAGING_UNKNOWN);
-	assert_int_equal(staging_decide(SOURCE_LLC_HIT_PLAIN, 0, &uncalibrated), STAGING_UNKNOWN);
-	assert_int_equal(decide(SOURCE_L1_HIT, 0, 0, 0), STAGING_UNKNOWN);
+	assert_int_equal(staging_decide(SOURCE_LLC_HIT_PLAIN, true, &emulator), STAGING_UNKNOWN);
+	assert_int_equal(staging_decide(SOURCE_LLC_HIT_PLAIN, true, &uncalibrated),
+			 STAGING_UNKNOWN);
+	assert_int_equal(decide(SOURCE_L1_HIT, true, 0, 0), STAGING_UNKNOWN);
 }
 
 int main(void)

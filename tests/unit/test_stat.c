@@ -6,10 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "bench/commands/stat/job.h"
+#include "bench/commands/stat/stay.h"
 #include "bench/machine/helper.h"
-#include "bench/stat/child.h"
-#include "bench/stat/stat.h"
-#include "bench/stat/stay.h"
 #include "msr/base/rng.h"
 #include "tests/unit/unit.h"
 
@@ -17,7 +16,8 @@
 #define RUN_SECONDS	3600
 #define PER_SECOND	(BIT(48) / 64) /* a wrap every 64 seconds, as Core 2's counters might */
 
-static struct lab lab;
+static struct run run;
+static struct session session;
 static struct stat_job job;
 static struct error err;
 
@@ -25,18 +25,19 @@ static void begin(const char *machine, enum backend backend)
 {
 	static char *command[] = { "program", NULL };
 
-	assert_ok(lab_survey(
-		&lab, &(struct lab_options){ .simulate = machine, .backend = backend, .cpu = -1 },
-		"stat", &err));
-	job = (struct stat_job){ .lab = &lab,
-				 .spec = { command, .cpu = -1, .node = -1 },
-				 .rerun = true };
+	const struct session_options options = { .simulate = machine,
+						 .backend = backend,
+						 .cpu = -1 };
+
+	run_start(&run, pool_new(), "stat", ORIGIN_SIMULATED);
+	assert_ok(session_open(&session, &options, &run, &err));
+	job = (struct stat_job){ &session, { command, .cpu = -1, .node = -1 }, .rerun = true };
 }
 
 static void finish(void)
 {
-	stat_close(&job);
-	lab_close(&lab);
+	session_close(&session);
+	pool_free(run.pool);
 }
 
 static int ready(struct program *program, struct error *unused)
@@ -52,46 +53,63 @@ static bool count_fast(struct program *program, double until)
 
 	program->seconds = fmin(until, RUN_SECONDS);
 	program->running = program->seconds < RUN_SECONDS;
-	assert_ok(lab.machine.ops->open_registers(lab.machine.self, &device, MSR_DRIVER, 0, &err));
-	assert_ok(device.ops->write(device.self, lab.reader->id, FULL_WIDTH_PMC0,
+	assert_ok(session.machine.ops->open_registers(session.machine.self, &device, MSR_DRIVER, 0,
+						      &err));
+	assert_ok(device.ops->write(device.self, session.reader->id, FULL_WIDTH_PMC0,
 				    (uint64_t)program->seconds * PER_SECOND % BIT(48), &err));
 	return program->running;
 }
 
-static void vanish(struct program *program)
+static const struct count *count_for_an_hour(double interval, __typeof__(job.show_interval) show)
 {
-	(void)program;
-}
-
-static const json_t *count_for_an_hour(double interval)
-{
-	static const struct program_ops ops = { ready, ready, count_fast, vanish };
+	static const struct program_ops ops = { ready, ready, count_fast, NULL };
 
 	begin("skylake-sp", BACKEND_MSR);
 	job.interval = interval;
-	assert_ok(selection_add(&job.selection, &lab.profile->events[0], false, 0, &err));
+	job.show_interval = show;
+	assert_ok(selection_add(&job.selection, &session.profile->events[0], false, 0, &err));
 	assert_ok(stat_prepare(&job, &err));
 	job.program = (struct program){ .ops = &ops };
 	assert_ok(stat_count(&job, &err));
-	return json_array_get(json_object_get(job.experiment, "counts"), 0);
+	return job.measurement->counts.at[0];
 }
 
 static void a_long_run_survives_many_wraps(void **state)
 {
 	(void)state;
-	assert_int_equal(json_integer_value(json_object_get(count_for_an_hour(0), "value")),
-			 RUN_SECONDS * PER_SECOND);
+	assert_int_equal(count_for_an_hour(0, NULL)->value, RUN_SECONDS * PER_SECOND);
 	finish();
 }
 
 static void so_does_an_interval_longer_than_a_wrap(void **state)
 {
-	const json_t *series = json_object_get(count_for_an_hour(1000), "series");
+	const struct count *count = count_for_an_hour(1000, NULL);
 
 	(void)state;
-	assert_int_equal(json_array_size(series), 4);
-	assert_int_equal(json_integer_value(json_array_get(series, 2)), 1000 * PER_SECOND);
-	assert_int_equal(json_integer_value(json_array_get(series, 3)), 600 * PER_SECOND);
+	assert_int_equal(count->series.count, 4);
+	assert_int_equal(count->series.at[2], 1000 * PER_SECOND);
+	assert_int_equal(count->series.at[3], 600 * PER_SECOND);
+	finish();
+}
+
+static double shown_sum;
+
+static void add_up_interval(const void *context, const struct measurement *measurement,
+			    double start)
+{
+	(void)context, (void)start;
+	assert_int_equal(measurement->program->times.count, 1);
+	assert_int_equal(measurement->counts.at[0]->series.count, 1);
+	shown_sum += measurement->counts.at[0]->series.at[0];
+}
+
+static void intervals_that_are_shown_are_not_kept(void **state)
+{
+	const struct count *count = count_for_an_hour(1, add_up_interval);
+
+	(void)state;
+	assert_int_equal(shown_sum, RUN_SECONDS * PER_SECOND);
+	assert_int_equal(count->series.count, 0);
 	finish();
 }
 
@@ -100,15 +118,15 @@ static void check_schedule(const struct selection *selection, size_t chosen)
 	struct pmu_pass pass;
 	size_t counted = 0;
 
-	for (int run = 0; run < selection->runs; run++) {
+	for (int nth = 0; nth < selection->runs; nth++) {
 		size_t anchors = 0;
 
-		assert_true(selection_pass(selection, run, &lab.pmu, &pass));
+		assert_true(selection_pass(selection, nth, &session.pmu, &pass));
 		for (size_t i = 0; i < pass.count; i++)
-			anchors += strcmp(pass.slots[i].event->role, ROLE_LLC_MISSES) == 0;
+			anchors += pass.slots[i].event->role == ROLE(LLC_MISSES);
 		assert_int_equal(anchors, 1);
-		assert_true(run == 0 || pass.count > 1);
-		counted += pass.count - (run > 0);
+		assert_true(nth == 0 || pass.count > 1);
+		counted += pass.count - (nth > 0);
 	}
 	assert_int_equal(counted, chosen);
 }
@@ -129,18 +147,19 @@ static void every_event_gets_one_run_beside_the_anchor(void **state)
 
 			selection->count = 0;
 			for (size_t draw = 0; draw < draws; draw++) {
-				size_t index = draw == anchor_at
-						       ? 0
-						       : rng_next(&rng) % lab.profile->event_count;
+				size_t index =
+					draw == anchor_at
+						? 0
+						: rng_next(&rng) % session.profile->event_count;
 
 				bundle += rng_next(&rng) % 2;
-				assert_ok(selection_add(selection, &lab.profile->events[index],
+				assert_ok(selection_add(selection, &session.profile->events[index],
 							false, bundle, &err));
 			}
 
 			size_t chosen = selection->count;
 
-			selection_schedule(selection, &lab.pmu, &job.site);
+			selection_schedule(selection, &session.pmu, &job.site);
 			check_schedule(selection, chosen);
 		}
 		finish();
@@ -253,6 +272,7 @@ int main(void)
 		cmocka_unit_test(a_descendant_that_leaves_its_cpu_is_seen_without_perf),
 		cmocka_unit_test(a_long_run_survives_many_wraps),
 		cmocka_unit_test(so_does_an_interval_longer_than_a_wrap),
+		cmocka_unit_test(intervals_that_are_shown_are_not_kept),
 		cmocka_unit_test(every_event_gets_one_run_beside_the_anchor),
 	};
 

@@ -1,16 +1,15 @@
 /* What `bench` decides and works out, apart from any clock. */
 #include <stdlib.h>
 
-#include "bench/timing/handover.h"
-#include "bench/timing/request.h"
-#include "bench/timing/spread.h"
-#include "bench/timing/team.h"
+#include "bench/commands/bench/team.h"
 #include "msr/base/text.h"
 #include "tests/unit/unit.h"
 
 /* CPUs 0 to 3 are the two cores of package 0, and 4 to 7 those of package 1. */
 #define TWO_SOCKETS "package:2 [numa(memory=8GB)] l3:1(size=8MB) l2:2(size=256KB) core:1 pu:2"
 
+static struct machine machine;
+static struct run run;
 static struct error err;
 
 static void no_progress(const char *text)
@@ -20,7 +19,9 @@ static void no_progress(const char *text)
 
 static struct timing_request request_for(unsigned threads, int cpu, int node)
 {
-	return (struct timing_request){ .kind = KERNEL_LOAD,
+	return (struct timing_request){ .machine = &machine,
+					.run = &run,
+					.kind = KERNEL_LOAD,
 					.threads = threads,
 					.huge = true,
 					.cpu = cpu,
@@ -29,34 +30,31 @@ static struct timing_request request_for(unsigned threads, int cpu, int node)
 }
 
 /* `expected` has CPU:NODE for each thread. */
-static void expect_seats(struct machine *machine, struct timing_request request,
-			 const char *expected)
+static void expect_places(struct timing_request request, const char *expected)
 {
-	char seats[64] = "";
+	char places[64] = "";
 	struct team team;
 
-	assert_ok(team_open(&team, machine, &request, &err));
+	assert_ok(team_open(&team, &request, &err));
 	for (size_t i = 0; i < request.threads; i++)
-		text_append(seats, sizeof(seats), "%s%u:%u", i ? " " : "", team.workers[i].cpu,
+		text_append(places, sizeof(places), "%s%u:%u", i ? " " : "", team.workers[i].cpu,
 			    team.workers[i].node);
-	assert_string_equal(seats, expected);
+	assert_string_equal(places, expected);
 	team_close(&team);
 }
 
 static void threads_fill_a_node_then_other_cores_then_siblings(void **state)
 {
-	struct machine machine;
-
 	(void)state;
 	assert_ok(machine_open_native(&machine, &err));
 	topology_free(&machine.topology);
 	assert_ok(topology_load(&machine.topology, TWO_SOCKETS, &err));
-	expect_seats(&machine, request_for(5, 6, TIMING_CHOOSE), "6:1 4:1 0:0 2:0 5:1");
-	expect_seats(&machine, request_for(2, 0, 1), "0:1 2:1");
+	expect_places(request_for(5, 6, TIMING_CHOOSE), "6:1 4:1 0:0 2:0 5:1");
+	expect_places(request_for(2, 0, 1), "0:1 2:1");
 
 	machine.topology.cpus[2].allowed = false;
 	machine.topology.nodes[0].usable = false;
-	expect_seats(&machine, request_for(2, 0, TIMING_CHOOSE), "0:1 3:1");
+	expect_places(request_for(2, 0, TIMING_CHOOSE), "0:1 3:1");
 	machine_close(&machine);
 }
 
@@ -78,45 +76,41 @@ static void hwloc_variables_cannot_swap_the_machine(void **state)
 static void held_lines_cost_more_on_the_other_package(void **state)
 {
 	struct timing_request request = request_for(1, 0, 0);
-	json_t *rows = json_array(), *row;
+	struct timing_matrix matrix = { 0 };
 	double nearest_far = 1e9, farthest_near = 0;
-	struct machine machine;
-	size_t i, dirty = 0;
+	size_t dirty = 0;
 
 	(void)state;
 	assert_ok(machine_open_simulated(&machine, "westmere-ep", NULL, 0, 1, &err));
-	assert_ok(handover_measure(rows, &machine, machine.topology.cpus, 0, &request, &err));
-	json_array_foreach (rows, i, row) {
-		double ns = field_number(row, "ns_per_load");
+	assert_ok(time_handovers(&matrix, &request, machine.topology.cpus, &err));
+	for_each (row, matrix.cores) {
+		double ns = row.figures.median[FIGURE_LATENCY];
 
-		dirty += field_is(row, "state", "dirty");
-		if (field_is(row, "relation", "other-package"))
+		dirty += row.state == LINES_DIRTY;
+		if (text_is(row.relation, "other-package"))
 			nearest_far = MIN(nearest_far, ns);
-		else if (field_is(row, "relation", "same-l3"))
+		else if (text_is(row.relation, "same-l3"))
 			farthest_near = MAX(farthest_near, ns);
 	}
-	assert_int_equal(2 * dirty, json_array_size(rows));
+	assert_int_equal(2 * dirty, matrix.cores.count);
 	assert_true(farthest_near > 10 && farthest_near < nearest_far && nearest_far < 500);
-	json_decref(rows);
 	machine_close(&machine);
 }
 
 static void a_rate_turns_the_spread_of_times_around(void **state)
 {
 	double times[] = { 8, 1, 4, 2, 10 };
-	json_t *figures = json_object();
-	json_t *expected = json_loads("{\"rate\": 10.0, \"spread\": {\"rate\": {\"min\": 4.0, "
-				      "\"q1\": 5.0, \"median\": 10.0, \"q3\": 20.0, \"max\": 40.0, "
-				      "\"mean\": 8.0}}}",
-				      0, NULL);
+	struct figures figures = figures_none();
 
 	(void)state;
-	spread_add_rate(figures, "rate", spread_of(times, 5), 40);
-	assert_true(json_equal(figures, expected));
+	figures_set_rate(run.pool, &figures, FIGURE_BANDWIDTH, spread_of(times, 5), 40);
+
+	struct spread rate = figures_spread(&figures, FIGURE_BANDWIDTH);
+
+	assert_true(figures.median[FIGURE_BANDWIDTH] == 10 && rate.median == 10 && rate.mean == 8);
+	assert_true(rate.min == 4 && rate.q1 == 5 && rate.q3 == 20 && rate.max == 40);
 	assert_true(spread_of(times, 4).median == 3);
 	assert_true(spread_of(times, 1).q3 == 1);
-	json_decref(figures);
-	json_decref(expected);
 }
 
 int main(void)
@@ -128,5 +122,6 @@ int main(void)
 		cmocka_unit_test(a_rate_turns_the_spread_of_times_around),
 	};
 
+	run_start(&run, pool_new(), "bench", ORIGIN_MEASURED);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

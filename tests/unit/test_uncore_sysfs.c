@@ -275,7 +275,7 @@ static void only_every_unit_makes_a_role(void **state)
 	assert_ok(OPEN(skylake(), "uncore_imc_2/cas_count_read/", "uncore_imc/cas_count_write/"));
 	assert_int_equal(kernel.open_count, 2 + 12);
 	assert_null(uncore_at(uncore, 0)->role);
-	assert_string_equal(uncore_at(uncore, 2)->role, "imc.writes");
+	assert_string_equal(uncore_at(uncore, 2)->role->name, "imc.writes");
 }
 
 static void a_cha_has_one_filter_and_four_counters(void **state)

@@ -1,7 +1,8 @@
 /* The verdict on channels, for machines that the simulator does not model. */
 #include <math.h>
 
-#include "bench/verdict/uncore.h"
+#include "bench/judge/audit/uncore.h"
+#include "bench/record/record.h"
 #include "msr/base/rng.h"
 #include "tests/unit/unit.h"
 
@@ -12,57 +13,65 @@
 /* Reads for each line of a local chase: by pass and channel, on the home socket. */
 struct scene {
 	double passes[2][CHANNELS], idle[2][CHANNELS];
-	double far;	  /* on the other socket */
-	int slots;	  /* channels that a socket can have */
-	const char *flag; /* a key of "uncore" that is true */
+	double far; /* on the other socket */
+	int slots;  /* channels that a socket can have */
+	bool unseen_memory, memory_side_cache;
 };
 
-static void add_unit(json_t *experiment, int socket, const double *pass, const double *idle)
+static void add_unit(struct record *record, int socket, const double *pass, const double *idle)
 {
-	json_t *count = record_add_count(
-		experiment, &(struct count){ "CAS", "imc.reads", "unit", "socket",
-					     pass[0] == ABSENT ? STATUS_UNSUPPORTED : NULL, 0 });
+	struct pool *pool = record->run.pool;
+	struct count *count =
+		measurement_add_count(pool, record->run.measurements.at[0], "CAS", ROLE(IMC_READS));
 
-	json_object_update_new(count, json_pack("{s:i, s:[f,f], s:[f,f]}", "socket", socket,
-						"passes", pass[0] * LINES, pass[1] * LINES,
-						"idle_passes", idle[0] * LINES, idle[1] * LINES));
+	count->unit = "unit";
+	count->socket = socket;
+	if (pass[0] == ABSENT)
+		return;
+	count->passes = pool_alloc(pool, 1, sizeof(*count->passes));
+	for (int i = 0; i < 2; i++) {
+		list_add(pool, count->passes->busy, pass[i] * LINES);
+		list_add(pool, count->passes->idle, idle[i] * LINES);
+	}
 }
 
-static json_t *stage(const struct scene *scene)
+static struct record *stage(const struct scene *scene)
 {
-	json_t *record = record_new("run", ORIGIN_SIMULATED);
-	json_t *experiment = record_add_experiment(record, "chase-local", LINES);
-	json_t *uncore =
-		json_pack("{s:f, s:s, s:i, s:i, s:i}", "lines", LINES, "reads_role", "imc.reads",
-			  "home_socket", 0, "reader_socket", 0, "unit_slots", scene->slots);
+	static struct conditions chase = { .stage = { .stride = 128, .source = SOURCE_LOCAL_DRAM },
+					   .prefetch = PREFETCH_OFF };
+	const struct uncore_conditions uncore = {
+		.lines = LINES,
+		.reads_role = ROLE(IMC_READS),
+		.unit_slots = scene->slots,
+		.unseen_memory = scene->unseen_memory,
+		.memory_side_cache = scene->memory_side_cache,
+	};
+	struct record *record = record_new("run", ORIGIN_SIMULATED);
+	struct pool *pool = record->run.pool;
+	struct measurement *measurement =
+		list_add(pool, record->run.measurements, measurement_new(pool, "chase-local"));
 
-	if (scene->flag)
-		json_object_set_new(uncore, scene->flag, json_true());
-	json_object_update_new(experiment,
-			       json_pack("{s:s, s:s, s:s, s:o}", "kernel", "chase", "prefetch",
-					 "off", "source", "local_dram", "uncore", uncore));
+	measurement->conditions = &chase;
+	measurement->uncore = POOL_COPY(pool, uncore);
 	for (size_t i = 0; i < CHANNELS; i++)
-		add_unit(experiment, 0, (double[]){ scene->passes[0][i], scene->passes[1][i] },
+		add_unit(record, 0, (double[]){ scene->passes[0][i], scene->passes[1][i] },
 			 (double[]){ scene->idle[0][i], scene->idle[1][i] });
-	add_unit(experiment, 1, (double[]){ scene->far, scene->far }, (double[]){ 0, 0 });
+	add_unit(record, 1, (double[]){ scene->far, scene->far }, (double[]){ 0, 0 });
 	return record;
 }
 
-static enum verdict judge(json_t *record)
+static enum verdict judge(struct record *record)
 {
-	judge_uncore(record, record_experiment(record, "chase-local"), 0.03);
-	return record_conclude(record);
+	judge_uncore(&record->run, &record->findings, record->run.measurements.at[0]);
+	return findings_conclude(&record->findings);
 }
 
-static bool has_finding(const json_t *record, const char *result, const char *cause,
+static bool has_finding(const struct record *record, const char *result, const char *cause,
 			const char *words)
 {
-	const json_t *finding;
-	size_t i;
-
-	json_array_foreach (json_object_get(record, "findings"), i, finding)
-		if (field_is(finding, "result", result) && field_is(finding, "cause", cause) &&
-		    strstr(field_text(finding, "text"), words))
+	for_each (finding, record->findings.all)
+		if (text_is(result_names[finding->result], result) &&
+		    text_is(finding->cause, cause) && strstr(finding->text, words))
 			return true;
 	return false;
 }
@@ -97,12 +106,12 @@ static void each_scene_gets_its_finding(void **state)
 		  "fail",
 		  "dead-counter",
 		  "next to nothing" },
-		{ { STEADY(0.001, 0, 0, 0), .flag = "unseen_memory" },
+		{ { STEADY(0.001, 0, 0, 0), .unseen_memory = true },
 		  "known",
 		  "unit-missing",
 		  "HBM" },
 		{ { STEADY(0.5, 0.5, 0.5, 0.5) }, "known", "noise", "other traffic" },
-		{ { STEADY(0.5, 0.5, 0.5, 0.5), .flag = "memory_side_cache" },
+		{ { STEADY(0.5, 0.5, 0.5, 0.5), .memory_side_cache = true },
 		  "pass",
 		  "",
 		  "at least 1" },
@@ -128,40 +137,40 @@ static void each_scene_gets_its_finding(void **state)
 
 	(void)state;
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
-		json_t *record = stage(&rows[i].scene);
+		struct record *record = stage(&rows[i].scene);
 		enum verdict verdict = judge(record);
 
 		if (!has_finding(record, rows[i].result, rows[i].cause, rows[i].words))
-			fail_msg("scene %zu: %s", i,
-				 json_dumps(json_object_get(record, "findings"), 0));
+			fail_msg("scene %zu: %s", i, record->findings.all.at[0]->text);
 		assert_int_equal(verdict == VERDICT_FAIL, strcmp(rows[i].result, "fail") == 0);
-		json_decref(record);
+		record_free(record);
 	}
 }
 
 /* The core calls every read of a local chase remote, and is blamed for it. */
-static json_t *stage_dispute(const struct scene *scene)
+static struct record *stage_dispute(const struct scene *scene)
 {
-	json_t *record = stage(scene), *experiment = record_experiment(record, "chase-local");
+	struct record *record = stage(scene);
+	struct totals *totals = &record->run.measurements.at[0]->totals;
 
-	record_add_total(experiment, "read.local_dram", 0);
-	record_add_total(experiment, "read.remote_dram", LINES);
-	record_add_finding(record, "chase-local", RESULT_FAIL, CAUSE_WRONG_SOURCE, "remote");
+	totals_add(record->run.pool, totals, ROLE_FROM(READ, LOCAL_DRAM), 0);
+	totals_add(record->run.pool, totals, ROLE_FROM(READ, REMOTE_DRAM), LINES);
+	findings_add(&record->findings, "chase-local", RESULT_FAIL, CAUSE_WRONG_SOURCE, "remote");
 	return record;
 }
 
 static void the_controllers_tell_a_wrong_counter_from_misplaced_memory(void **state)
 {
-	json_t *at_home = stage_dispute(&(struct scene){ STEADY(0.25, 0.25, 0.25, 0.25) });
-	json_t *elsewhere = stage_dispute(&(struct scene){ .far = 1 });
+	struct record *at_home = stage_dispute(&(struct scene){ STEADY(0.25, 0.25, 0.25, 0.25) });
+	struct record *elsewhere = stage_dispute(&(struct scene){ .far = 1 });
 
 	(void)state;
 	assert_int_equal(judge(at_home), VERDICT_FAIL);
 	assert_true(has_finding(at_home, "pass", "", "was not elsewhere"));
 	assert_int_equal(judge(elsewhere), VERDICT_UNTESTED);
 	assert_true(has_finding(elsewhere, "skip", "placement", "node interleaving"));
-	json_decref(at_home);
-	json_decref(elsewhere);
+	record_free(at_home);
+	record_free(elsewhere);
 }
 
 /* Any spread of memory over the channels, under interleaved traffic of any strength. */
@@ -185,11 +194,11 @@ static void a_healthy_machine_never_fails(void **state)
 			}
 		}
 
-		json_t *record = stage(&scene);
+		struct record *record = stage(&scene);
 
 		if (judge(record) != VERDICT_PASS)
-			fail_msg("round %d: %s", round, json_dumps(record, 0));
-		json_decref(record);
+			fail_msg("round %d: %s", round, record->findings.all.at[0]->text);
+		record_free(record);
 	}
 }
 

@@ -1,9 +1,8 @@
 #include "bench/report/html/blocks.h"
 
-#include <search.h>
 #include <string.h>
 
-#include "msr/base/memory.h"
+#include "msr/base/groups.h"
 
 enum {
 	LONG_CELL = 40
@@ -103,28 +102,18 @@ static size_t next_heading(const struct page *page, size_t from)
 	return from;
 }
 
-static int by_text(const void *left, const void *right)
-{
-	return strcmp(left, right);
-}
-
-static void keep(void *text)
-{
-	(void)text;
-}
-
 void html_write_sections(const struct page *page, const struct page *brief, FILE *out)
 {
 	size_t at = next_heading(page, 0);
-	void *unfolded = NULL;
+	struct groups *unfolded = groups_new(page->pool);
 
 	for (size_t i = 0; brief && i < brief->count; i++)
 		if (brief->blocks[i].kind == BLOCK_HEADING)
-			must_have(tsearch(brief->blocks[i].text, &unfolded, by_text));
+			groups_add(unfolded, brief->blocks[i].text, NULL);
 	html_write_blocks(page, 0, at, out);
 	for (size_t end; at < page->count; at = end) {
 		const char *heading = page->blocks[at].text;
-		bool open = tfind(heading, &unfolded, by_text);
+		bool open = groups_find(unfolded, heading);
 
 		end = next_heading(page, at + 1);
 		if (end == at + 1 && !open) /* it heads what a terminal shows next */
@@ -134,5 +123,4 @@ void html_write_sections(const struct page *page, const struct page *brief, FILE
 		html_write_blocks(page, at + 1, end, out);
 		fputs(open ? "</section>\n" : "</details>\n", out);
 	}
-	tdestroy(unfolded, keep);
 }

@@ -1,11 +1,8 @@
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "bench/report/html/blocks.h"
 #include "bench/report/html/charts.h"
-#include "msr/base/memory.h"
-#include "pmu/role.h"
 
 #define REMAINDER "remainder"
 #define VISIBLE	  0.002 /* of the scale; a thinner segment is not drawn */
@@ -18,7 +15,7 @@ enum {
 };
 
 struct bar {
-	const char *name, *whole; /* of the experiment, and of the role that a sum adds up to */
+	const char *name, *whole; /* of the experiment, and of what a sum adds up to */
 	const char *source, *result;
 	struct term {
 		const char *name;
@@ -35,6 +32,7 @@ struct chart {
 	size_t count, left_out;
 	const char *legend[MOST_BARS * (MOST_TERMS + 1)]; /* the terms that show */
 	size_t legend_count;
+	struct pool *pool;
 	FILE *out;
 };
 
@@ -194,78 +192,66 @@ static void write_chart(struct chart *chart)
 	fputs("</table></div>\n", out);
 }
 
-static double number_or_nan(const json_t *object, const char *key)
+static void add_ledger(struct chart *chart, const struct findings *findings,
+		       const struct analysis *analysis, const char *result)
 {
-	return json_is_number(json_object_get(object, key)) ? field_number(object, key) : NAN;
-}
-
-static void add_ledger(struct chart *chart, const json_t *entry, const char *result)
-{
+	const struct measurement *measurement = analysis->measurement;
+	uint32_t source = measurement->conditions ? measurement->conditions->stage.source : 0;
 	struct bar bar = {
-		field_text(entry, "name"),
+		or_empty(measurement->name),
 		"",
-		field_text(entry, "source"),
+		source ? pool_text(chart->pool, SOURCES_NAME(source)) : "",
 		result,
-		.counted = number_or_nan(json_object_get(entry, "totals"), ROLE_LLC_MISSES),
-		.truth = number_or_nan(entry, "expected_misses"),
-		.lines = field_number(entry, "accesses"),
+		.counted = total_of(&measurement->totals, ROLE(LLC_MISSES)),
+		.truth = analysis->expected_misses,
+		.lines = measurement->accesses,
 	};
-	const json_t *term;
-	const char *name;
 
 	/* The audit states it. Elsewhere, each line that comes from beyond the LLC is one miss. */
-	if (!json_object_get(entry, "expected_misses") &&
-	    sources_parse(bar.source) & SOURCE_ANY_MISS)
+	if (!findings->roles.count && source & SOURCE_ANY_MISS)
 		bar.truth = bar.lines;
-	json_object_foreach (json_object_get(json_object_get(entry, "ledger"), "by_source"), name,
-			     term)
-		add_term(&bar, name, json_number_value(term));
+	for_each (term, analysis->ledger->by_source)
+		add_term(&bar, or_empty(term.name), term.value);
 	if (bar.term_count && bar.lines >= 1)
 		add_bar(chart, &bar);
 }
 
-/* The sums of one experiment share a scale, which the longest sets. */
-static void add_sums(struct chart *chart, const json_t *sums, const char *experiment)
+/* The sums of one measurement share a scale, which the longest sets. */
+static void add_sums(struct chart *chart, const struct analysis *analysis, const char *name)
 {
-	size_t i, j, first = chart->count;
-	const json_t *sum, *term;
+	size_t first = chart->count;
 	double scale = 0;
 
-	json_array_foreach (sums, i, sum) {
-		const json_t *whole = json_object_get(sum, "whole");
-		struct bar bar = { experiment,
-				   field_text(whole, "role"),
-				   "",
-				   "",
-				   .counted = number_or_nan(whole, "value"),
-				   .truth = NAN };
+	for_each (sum, analysis->sums) {
+		struct bar bar = { name, role_name(sum->whole.role),  "",
+				   "",	 .counted = sum->whole.value, .truth = NAN };
 
-		json_array_foreach (json_object_get(sum, "terms"), j, term)
-			add_term(&bar, field_text(term, "role"), field_number(term, "value"));
+		for_each (term, sum->terms)
+			add_term(&bar, role_name(term.role), term.value);
 		add_bar(chart, &bar);
 		scale = fmax(scale, length_of(&bar));
 	}
-	for (i = first; i < chart->count; i++)
+	for (size_t i = first; i < chart->count; i++)
 		chart->bars[i].scale = scale;
 }
 
-void chart_ledger(const json_t *record, FILE *out)
+void chart_ledger(const struct record *record, FILE *out)
 {
-	const json_t *entries = json_object_get(record, "experiments"), *entry;
-	struct chart *chart = must_have(calloc(1, sizeof(*chart)));
-	json_t *results = report_results(record);
-	size_t i;
+	const struct findings *findings = &record->findings;
+	struct pool *pool = pool_new();
+	struct chart *chart = pool_alloc(pool, 1, sizeof(*chart));
+	const struct groups *results = results_by_experiment(pool, findings);
 
+	chart->pool = pool;
 	chart->out = out;
-	json_array_foreach (entries, i, entry) {
-		const char *name = field_text(entry, "name");
+	for_each (analysis, findings->analyses) {
+		const char *name = or_empty(analysis->measurement->name);
 
-		add_ledger(chart, entry, field_text(results, name));
-		add_sums(chart, json_object_get(entry, "sums"),
-			 json_array_size(entries) > 1 ? name : "");
+		if (analysis->ledger)
+			add_ledger(chart, findings, analysis, result_of_experiment(results, name));
+		add_sums(chart, analysis, findings->analyses.count > 1 ? name : "");
 	}
 	if (chart->count)
 		write_chart(chart);
-	json_decref(results);
-	free(chart);
+	pool_free(pool);
 }

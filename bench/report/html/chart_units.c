@@ -3,77 +3,68 @@
 #include "bench/report/html/charts.h"
 #include "bench/report/units.h"
 
-static double largest(json_t *units)
+static double largest(const struct groups *units)
 {
-	const json_t *cell;
-	const char *unit;
 	double most = 0;
 
-	json_object_foreach (units, unit, cell)
-		most = fmax(most, field_number(cell, "value"));
+	for_each (unit, units->all)
+		most = fmax(most, unit_total(unit).value);
 	return most;
 }
 
-static bool counts_traffic(json_t *units)
+static bool counts_traffic(const struct groups *units)
 {
-	const json_t *cell = json_object_iter_value(json_object_iter(units));
-
-	return field_number(json_object_get(cell, "first"), "bytes") > 0;
+	return unit_total(units->all.at[0]).bytes > 0;
 }
 
-static void write_event(const char *event, json_t *units, double scale, FILE *out)
+static void write_event(const struct event_units *event, double scale, FILE *out)
 {
-	const json_t *cell;
-	const char *unit;
-
 	fputs("<table class=\"bars\">", out);
-	write_element("caption", event, out);
-	json_object_foreach (units, unit, cell) {
-		double value = field_number(cell, "value");
+	write_element("caption", event->event, out);
+	for_each (unit, event->units->all) {
+		double value = unit_total(unit).value;
 
 		fputs("\n<tr>", out);
-		write_element("td", unit, out);
+		write_element("td", unit->key, out);
 		fprintf(out,
 			"<td class=\"plot\"><div class=\"track\"><div class=\"fill f0\" "
 			"style=\"width:%.2f%%\"></div></div></td><td class=\"n\">%s</td></tr>",
-			chart_percent(value, scale),
-			json_object_get(cell, "value") ? GROUPED(value) : "not counted");
+			chart_percent(value, scale), isnan(value) ? "not counted" : GROUPED(value));
 	}
 	fputs("</table>\n", out);
 }
 
-static void write_experiment(const char *name, json_t *events, bool open, FILE *out)
+static void write_measurement(const char *name, const struct uncore_events *events, bool open,
+			      FILE *out)
 {
 	double traffic = 0; /* reads and writes share a scale; clock ticks, say, have their own */
-	const char *event;
-	json_t *units;
 
 	fputs(open ? "<details open>" : "<details>", out);
 	write_element("summary", name, out);
 	fputs("<div class=\"units\">\n", out);
-	json_object_foreach (events, event, units)
-		if (counts_traffic(units))
-			traffic = fmax(traffic, largest(units));
-	json_object_foreach (events, event, units)
-		write_event(event, units, counts_traffic(units) ? traffic : largest(units), out);
+	for_each (event, *events)
+		if (counts_traffic(event.units))
+			traffic = fmax(traffic, largest(event.units));
+	for_each (event, *events)
+		write_event(&event, counts_traffic(event.units) ? traffic : largest(event.units),
+			    out);
 	fputs("</div></details>\n", out);
 }
 
-void chart_units(const json_t *record, FILE *out)
+void chart_units(const struct record *record, FILE *out)
 {
-	const json_t *entry;
+	struct pool *pool = pool_new();
 	bool first = true;
-	size_t i;
 
-	json_array_foreach (json_object_get(record, "experiments"), i, entry) {
-		json_t *events = units_gather(entry);
+	for_each (measurement, record->run.measurements) {
+		const struct uncore_events events = units_gather(pool, measurement);
 
-		if (json_object_size(events)) {
-			if (first)
-				fputs("<h2>Uncore, unit by unit</h2>\n", out);
-			write_experiment(field_text(entry, "name"), events, first, out);
-			first = false;
-		}
-		json_decref(events);
+		if (!events.count)
+			continue;
+		if (first)
+			fputs("<h2>Uncore, unit by unit</h2>\n", out);
+		write_measurement(or_empty(measurement->name), &events, first, out);
+		first = false;
 	}
+	pool_free(pool);
 }

@@ -1,22 +1,16 @@
 /*
- * Each chart draws its own heading and figure if the record has the keys for it, whichever command
- * wrote them, and nothing otherwise. Every value is also there as text, so a long chart is thinned.
+ * Each chart draws its own heading and figure if the record has anything for it, whichever command
+ * made that. Every value is also there as text, so a long chart is thinned.
  */
 #pragma once
 
 #include "bench/report/report.h"
 
-/* Stacked bars, from each experiment's "ledger" or "sums". */
-void chart_ledger(const json_t *record, FILE *out);
-
-/* A heat map of a sweep's "bits" or "events". */
-void chart_bits(const json_t *record, FILE *out);
+/* Stacked bars, from each measurement's ledger or sums. */
+void chart_ledger(const struct record *record, FILE *out);
 
 /* A bar for each uncore unit. */
-void chart_units(const json_t *record, FILE *out);
-
-/* Latency or bandwidth by size, from "curve". */
-void chart_curve(const json_t *record, FILE *out);
+void chart_units(const struct record *record, FILE *out);
 
 /* `part` as a percentage of `whole` that a style can use: from 0 to 100, whatever they are. */
 static inline double chart_percent(double part, double whole)

@@ -1,0 +1,144 @@
+#include <fnmatch.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "bench/commands/gate.h"
+#include "bench/commands/run/audit.h"
+#include "bench/commands/run/list.h"
+#include "bench/commands/run/view.h"
+#include "bench/commands/session_args.h"
+#include "bench/judge/judge.h"
+#include "bench/measure/facts.h"
+#include "bench/record/experiments.h"
+
+#define MAX_EXTRA_EVENTS 64
+
+static const struct option_spec options[] = {
+	{ "only", 0, "NAME,...", "run these experiments; a name may be a glob, as in 'chase-*'" },
+	{ "list", 0, NULL, "list where each experiment would run, or why it cannot" },
+	{ "topology", 0, "FILE", "with --list, plan for lstopo's XML or a synthetic string" },
+	{ "prefetch", 0, "off|on", "the prefetchers during the run (default off)" },
+	{ "event", 'e', "EVENT,...", "count these too in every experiment, without judging them" },
+	{ 0 },
+};
+
+static int mark_matching(bool *chosen, const struct experiments *all, const char *word,
+			 size_t length, struct error *err)
+{
+	bool any = false;
+	char pattern[128];
+
+	snprintf(pattern, sizeof(pattern), "%.*s", (int)length, word);
+	for_each (experiment, *all)
+		if (fnmatch(pattern, experiment->name, FNM_CASEFOLD) == 0)
+			any = chosen[experiment_index] = true;
+	return any ? 0
+		   : error_set(err, ERROR_USAGE, "see 'pmuaudit run --list'",
+			       "no experiment matches '%s'", pattern);
+}
+
+static int choose_experiments(struct experiments *experiments, struct pool *pool,
+			      const struct args *args, struct error *err)
+{
+	struct experiments all;
+	const char *list;
+
+	if (experiments_load(pool, "audit", &all, err) < 0)
+		return -1;
+
+	bool *chosen = pool_alloc(pool, all.count, sizeof(*chosen));
+
+	for (size_t i = 0; (list = args_nth(args, "only", i)); i++) {
+		do {
+			size_t length = strcspn(list, ", ");
+
+			if (mark_matching(chosen, &all, list, length, err) < 0)
+				return -1;
+			list += length + strspn(list + length, ", ");
+		} while (*list);
+	}
+	for_each (experiment, all)
+		if (chosen[experiment_index] || !args_has(args, "only"))
+			list_add(pool, *experiments, experiment);
+	return 0;
+}
+
+/* Without a profile there is nothing to count with, which the audit itself reports. */
+static int resolve_events(struct event_list *list, const struct session *session,
+			  const struct args *args, struct error *err)
+{
+	struct catalog *catalog;
+	const char *spellings;
+	int status = 0;
+
+	if (!args_has(args, "event") || !session->profile)
+		return 0;
+	if (catalog_from_args(&catalog, args, session->profile, err) < 0)
+		return -1;
+	for (size_t i = 0; status == 0 && (spellings = args_nth(args, "event", i)); i++)
+		status = catalog_resolve_list(catalog, spellings, list->events, &list->count,
+					      MAX_EXTRA_EVENTS, err);
+	for (size_t i = 0; status == 0 && i < list->count; i++)
+		status = pmu_check_event(&session->pmu, &list->events[i], err);
+	catalog_close(catalog);
+	return status;
+}
+
+/* Everything that can be wrong with the options is found before a register is written. */
+static int audit(struct invocation *call, struct session *session, struct error *err)
+{
+	static const char *const switches[] = { "off", "on", NULL };
+	const struct args *args = call->args;
+	struct run *run = session->run;
+	struct event_list *extra = pool_alloc(run->pool, 1, sizeof(*extra));
+	struct experiments experiments = { 0 };
+	struct gate_rules rules;
+	int prefetch = 0;
+
+	if (choose_experiments(&experiments, run->pool, args, err) < 0)
+		return -1;
+	facts_note_memory(session);
+	if (args_has(args, "list"))
+		return list_experiments(call, session, &experiments, err);
+	if (args_choice(args, "prefetch", switches, &prefetch, err) < 0 ||
+	    settings_from_args(&run->settings, args, err) < 0 ||
+	    resolve_events(extra, session, args, err) < 0 ||
+	    gate_prepare(&rules, args, run, err) < 0)
+		return -1;
+	audit_measure(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF, extra);
+	judge(run, &call->record->findings);
+	gate_apply(&rules, call->record);
+	return command_finish(call, err);
+}
+
+static int run(struct invocation *call, struct error *err)
+{
+	struct session session;
+
+	if (args_has(call->args, "topology") && !args_has(call->args, "list"))
+		return error_set(err, ERROR_USAGE, "add --list",
+				 "--topology describes another machine, so nothing can run on it");
+
+	int status = session_from_args(&session, call, err) < 0 ? -1 : audit(call, &session, err);
+
+	session_close(&session);
+	return status;
+}
+
+const struct command command_run = {
+	.name = "run",
+	.rank = 10,
+	.summary = "audit the memory counters against kernels with known answers",
+	.description =
+		"Runs pinned kernels whose true counts are known, counts them, and reconciles "
+		"LLC_MISSES with local DRAM, remote DRAM and remote cache forwards. Every register "
+		"is put back afterwards. Exits 0 if something was checked and nothing failed, 1 if "
+		"a count contradicts its claim, 2 for bad usage, and 3 if it could not test.",
+	.options = { options, settings_option_specs, session_option_specs, catalog_option_specs,
+		     gate_options, record_output_options },
+	.examples = { "sudo pmuaudit run", "sudo pmuaudit run --only 'chase-remote*' -v",
+		      "sudo pmuaudit run --format json --output before.json",
+		      "pmuaudit run --simulate westmere-ep --profile nehalem  # exit 1" },
+	.run = run,
+	.view = &view_run,
+};

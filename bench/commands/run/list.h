@@ -1,0 +1,8 @@
+/* `run --list`: where each experiment would run, or why it cannot. */
+#pragma once
+
+#include "bench/commands/command.h"
+#include "bench/measure/session.h"
+
+int list_experiments(const struct invocation *call, const struct session *session,
+		     const struct experiments *experiments, struct error *err);

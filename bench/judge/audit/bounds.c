@@ -1,0 +1,190 @@
+#include "bench/judge/audit/bounds.h"
+
+#include <math.h>
+
+#include "bench/judge/expression.h"
+#include "bench/kernels/kernel.h"
+
+/* The role that saw most lines at `source`, among those that cannot see the intended one. */
+static const struct expectation *best_view_of(const struct expectations *all, uint32_t source)
+{
+	const struct expectation *best = NULL;
+
+	for_each_expectation (one, all)
+		if (one->must_count && !has_flag(one, EVIDENCE) && (one->sources & source) &&
+		    !((one->sources | one->maybe) & all->source) &&
+		    (!best || one->counted.highest > best->counted.highest))
+			best = one;
+	return best;
+}
+
+/* The most lines that were seen at `sources`. One that no event can see is worth `unseen`. */
+static double lines_at(const struct expectations *all, uint32_t sources, double unseen)
+{
+	double lines = 0;
+
+	while (sources) {
+		uint32_t source = sources & -sources;
+		const struct expectation *view = best_view_of(all, source);
+
+		lines += view ? view->counted.highest : unseen;
+		sources &= ~(view ? view->sources : source);
+	}
+	return lines;
+}
+
+/* The most lines that a chase found in the caches that prefetchers fill. */
+static double lines_nearer(const struct expectations *all, uint32_t nearer)
+{
+	/* A random chase through memory outlasts any line that was prefetched into the L1. */
+	bool small_set = all->held || !(all->source & SOURCE_ANY_MISS);
+	double fills = 0;
+
+	if (all->sums_wanted)
+		return lines_at(all, nearer, all->held ? all->lines : 0);
+	/* AMD counts no L1 hit, but each that a prefetcher made has one of its fills before it. */
+	for_each_expectation (one, all)
+		if (small_set && one->quantity == QUANTITY_PREFETCH &&
+		    ((one->sources | one->maybe) & (all->source | nearer)))
+			fills += one->counted.highest;
+	return fills + lines_at(all, nearer, 0);
+}
+
+/*
+ * The most lines that prefetchers may have taken from a role. That takes a count of prefetches,
+ * and in a chase, where most of those are in vain, a count of the hits too. Retired loads need
+ * only the hits: before Skylake the L1's prefetches count as reads.
+ */
+static double lines_prefetched(const struct expectations *all, const struct expectation *one,
+			       uint32_t nearer)
+{
+	bool loads = one->quantity == QUANTITY_LOAD;
+
+	if (!nearer)
+		return 0;
+	if (all->chase) /* fmin() passes over NAN */
+		return fmin(lines_nearer(all, nearer), loads ? NAN : all->prefetches);
+	if (isnan(all->prefetches))
+		return all->lines;
+	/* A load that waits for a prefetch on its way may be a miss, yet makes no request. */
+	return fmax(all->prefetches, loads ? lines_at(all, nearer, 0) : 0);
+}
+
+/*
+ * A role that covers the intended source must count every line that was not seen elsewhere. An
+ * alternative may take them all. Spill must stay the lesser part, or the experiment would say
+ * nothing.
+ */
+static void set_least(const struct expectations *all, struct expectation *one)
+{
+	uint32_t counted = one->sources & ~one->maybe;
+	uint32_t alternatives = all->outcomes.alternatives & ~counted;
+	uint32_t spill = all->outcomes.spill & ~counted & ~alternatives;
+	double due = all->lines - lines_at(all, alternatives, all->lines);
+	double spilt = fmin(lines_at(all, spill, 0), all->lines / 2);
+	double prefetched = lines_prefetched(all, one, all->nearer & ~counted & ~alternatives);
+	const struct expectation *anchor = expectation_for(all, ROLE(LLC_MISSES));
+
+	if (!(counted & all->source))
+		return;
+	/* Lines that a neighbour pushed out of the caches are stray misses, not a deficit. */
+	if (anchor && !((all->source | all->outcomes.alternatives) & SOURCE_ANY_MISS) &&
+	    !(counted & SOURCE_ANY_MISS))
+		due -= fmax(anchor->counted.highest - prefetches_in_anchor(all), 0);
+	/* A prefetched line that is then seen in a nearer cache is one line, not two. */
+	if (!all->switched_off && (spill & all->nearer))
+		spilt = fmax(spilt - prefetched, 0);
+	due = fmax(due - spilt, 0);
+	one->prefetched = fmin(prefetched, due);
+	one->at_least = due - one->prefetched;
+}
+
+/* The lines that a demand event saw at the intended source, and at none of `others`. */
+static double lines_as_intended(const struct expectations *all, uint32_t others)
+{
+	double lines = 0;
+
+	for_each_expectation (one, all)
+		if (one->must_count && (one->sources & all->source) &&
+		    (one->quantity == QUANTITY_READ || one->quantity == QUANTITY_FILL) &&
+		    !((one->sources | one->maybe) & others))
+			lines = fmax(lines, one->counted.lowest);
+	return lines;
+}
+
+static double most(const struct expectations *all, const struct expectation *one)
+{
+	bool includes_prefetches = all->sums_wanted && has_flag(one, ANY_REQUEST);
+	uint32_t visible = (one->sources | one->maybe) & (all->source | all->outcomes.alternatives |
+							  all->outcomes.spill | all->nearer);
+
+	/*
+	 * The sums of requests bound these instead. But in laps over a warm set, a prefetcher has
+	 * nothing left to fetch from memory.
+	 */
+	if (all->prefetching && includes_prefetches && (visible || all->held))
+		return INFINITY;
+	if (!visible)
+		return 0;
+	/* Memory may stand in for the intended source, but no request is answered by both. */
+	if (one->quantity != QUANTITY_LOAD && !(visible & (all->source | ~SOURCE_ANY_MISS)))
+		return fmax(all->lines - lines_as_intended(all, visible), 0);
+	return all->lines;
+}
+
+static bool is_declared(const char *name, const void *plan)
+{
+	return !isnan(kernel_declares(plan, name));
+}
+
+static struct estimate declared(const char *name, const void *plan)
+{
+	return exactly(kernel_declares(plan, name));
+}
+
+/* What the kernel's declarations make of a quantity; NAN if they do not settle it. */
+static double declared_answer(const struct expectations *all, const char *answer)
+{
+	const struct conditions *conditions = all->measurement->conditions;
+	const struct kernel_plan plan =
+		kernel_plan(conditions->kernel, conditions->isa, conditions->stage.bytes,
+			    conditions->stage.stride);
+	struct expression expression;
+	struct error unsettled;
+
+	if (all->measurement->experiment->with_set_up ||
+	    expression_parse(&expression, all->run->pool, answer, is_declared, &plan, &unsettled) <
+		    0)
+		return NAN;
+	return all->lines * expression_estimate(&expression, declared, &plan).value;
+}
+
+static void set_bounds(const struct expectations *all, struct expectation *one)
+{
+	const char *answer = quantities[one->quantity].answer;
+
+	one->at_most = INFINITY;
+	if (answer) {
+		double due = declared_answer(all, answer);
+
+		one->judged = !isnan(due) && !one->maybe;
+		if (one->judged)
+			one->at_least = one->at_most = due;
+		return;
+	}
+	if (one->must_count) {
+		set_least(all, one);
+		one->at_most = most(all, one);
+	} else if (all->outcomes.must_not_count & BIT(one->quantity)) {
+		one->at_most = 0;
+	}
+	one->judged = !has_flag(one, EVIDENCE) && (one->must_count || one->at_most == 0);
+}
+
+void expectations_of(struct expectations *all, const struct run *run,
+		     const struct measurement *measurement, int pass)
+{
+	expectations_gather(all, run, measurement, pass);
+	for (size_t i = 0; i < all->count; i++)
+		set_bounds(all, &all->items[i]);
+}

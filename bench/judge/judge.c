@@ -1,0 +1,86 @@
+#include "bench/judge/judge.h"
+
+#include "bench/judge/audit/audit.h"
+#include "bench/judge/audit/outcomes.h"
+#include "bench/judge/cases/cases.h"
+#include "bench/judge/reconcile/reconcile.h"
+#include "bench/judge/sweep/sweep.h"
+
+typedef void diagnosis(const struct run *run, struct findings *findings);
+
+static const struct {
+	const char *command;
+	diagnosis *diagnose;
+} diagnoses[] = {
+	{ "run", judge_audit },
+	{ "reproduce", judge_case },
+	{ "explain", judge_counts },
+	{ "stat", judge_counts },
+	{ "sweep", judge_sweep },
+};
+
+static diagnosis *diagnosis_of(const char *command)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(diagnoses); i++)
+		if (text_is(diagnoses[i].command, command))
+			return diagnoses[i].diagnose;
+	return NULL;
+}
+
+bool judge_knows(const char *command)
+{
+	return diagnosis_of(command) != NULL;
+}
+
+static void report_refuted(struct findings *findings, const struct measurement *measurement,
+			   bool inclusive)
+{
+	const struct latencies *ns = measurement->conditions->latencies;
+	uint32_t source = measurement->conditions->stage.source;
+	struct latency_range range = staging_range(source, inclusive, ns);
+	bool fast = ns->fastest < range.low;
+	double seen = fast ? ns->fastest : ns->slowest;
+	const char *reason = "and even a small set did not stay in L2";
+
+	if (fast || seen > range.high)
+		reason = pool_format(findings->pool, "but one from %s takes at %s %.1f here",
+				     SOURCES_WORDS(source), fast ? "least" : "most",
+				     fast ? range.low : range.high);
+	findings_add(findings, measurement->name, RESULT_SKIP, CAUSE_STAGING,
+		     "a load took %.1f ns, %s. The lines were elsewhere, so no counter is judged; "
+		     "try an idle machine or another --cpu.",
+		     seen, reason);
+}
+
+static void judge_staging(const struct run *run, struct findings *findings,
+			  struct analysis *analysis)
+{
+	const struct measurement *measurement = analysis->measurement;
+	const struct conditions *conditions = measurement->conditions;
+
+	if (measurement->experiment && measurement->experiment->kernel == KERNEL_CHASE)
+		analysis->staging = STAGING_UNKNOWN;
+	if (conditions)
+		analysis->outcomes = outcomes_of(run, measurement);
+	if (!conditions || !conditions->latencies)
+		return;
+	analysis->staging = staging_decide(conditions->stage.source, llc_is_inclusive(run),
+					   conditions->latencies);
+	if (analysis->staging == STAGING_REFUTED)
+		report_refuted(findings, measurement, llc_is_inclusive(run));
+}
+
+void judge(const struct run *run, struct findings *findings)
+{
+	findings_start(findings, run);
+	for_each (obstacle, run->obstacles)
+		findings_add(findings, obstacle.experiment,
+			     text_is(obstacle.cause, CAUSE_DEAD_COUNTER) ? RESULT_FAIL
+									 : RESULT_SKIP,
+			     obstacle.cause, "%s", obstacle.text);
+	for_each (analysis, findings->analyses)
+		judge_staging(run, findings, analysis);
+	if (judge_knows(run->command))
+		diagnosis_of(run->command)(run, findings);
+	findings_conclude(findings);
+}

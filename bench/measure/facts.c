@@ -1,0 +1,124 @@
+#include "bench/measure/facts.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "bench/measure/stage.h"
+#include "msr/base/text.h"
+
+#define CPU_SYSFS "/sys/devices/system/cpu"
+
+static const char *read_bios(struct pool *pool)
+{
+	char version[128], date[32];
+
+	if (text_read_file("/sys/class/dmi/id/bios_version", version, sizeof(version)) < 0)
+		return NULL;
+	if (text_read_file("/sys/class/dmi/id/bios_date", date, sizeof(date)) == 0)
+		text_append(version, sizeof(version), " (%s)", date);
+	return pool_text(pool, version);
+}
+
+static const char *read_microcode(struct pool *pool, unsigned cpu)
+{
+	char path[96], text[1024], version[32];
+
+	snprintf(path, sizeof(path), CPU_SYSFS "/cpu%u/microcode/version", cpu);
+	if (text_read_file(path, version, sizeof(version)) == 0)
+		return pool_text(pool, version);
+	/* That file needs the microcode loader, which guests lack. */
+	text_read_file("/proc/cpuinfo", text, sizeof(text));
+
+	const char *line = strstr(text, "\nmicrocode");
+
+	return pool_text(pool,
+			 line && sscanf(line, " microcode : %31s", version) == 1 ? version : NULL);
+}
+
+static enum answer read_turbo(void)
+{
+	long value;
+
+	if (text_read_long(CPU_SYSFS "/intel_pstate/no_turbo", &value) == 0)
+		return value ? ANSWER_NO : ANSWER_YES;
+	if (text_read_long(CPU_SYSFS "/cpufreq/boost", &value) == 0)
+		return value ? ANSWER_YES : ANSWER_NO;
+	return ANSWER_UNKNOWN;
+}
+
+static void describe_host(struct run *run, unsigned cpu)
+{
+	struct hardware *hardware = run->machine.hardware;
+	struct utsname names;
+
+	hardware->microcode = read_microcode(run->pool, cpu);
+	hardware->bios = read_bios(run->pool);
+	hardware->turbo = read_turbo();
+	if (uname(&names) < 0)
+		return;
+	hardware->kernel = pool_text(run->pool, names.release);
+	run->machine.host = pool_text(run->pool, names.nodename);
+}
+
+void facts_describe(struct run *run, const struct machine *machine, const struct cpu_id *id,
+		    unsigned cpu)
+{
+	const struct topology *topology = &machine->topology;
+	const struct topology_cpu *caches = topology_cpu(topology, cpu);
+	const struct hardware hardware = {
+		.vendor = vendor_name(id->vendor),
+		.family = id->family,
+		.model = id->model,
+		.stepping = id->stepping,
+		.pmu_version = id->pmu_version,
+		.counters = id->counters,
+		.hypervisor = id->hypervisor,
+		.smt = topology->threads_per_core > 1,
+		.packages = topology->packages,
+		.nodes = topology->node_count,
+		.nodes_per_package = topology->nodes_per_package,
+		.cpus = topology->cpu_count,
+		.l1_bytes = caches->l1_bytes,
+		.l2_bytes = caches->l2_bytes,
+		.l3_bytes = caches->l3_bytes,
+	};
+
+	run->machine.cpu = pool_text(run->pool, id->brand);
+	run->machine.hardware = POOL_COPY(run->pool, hardware);
+	if (!machine->simulated)
+		describe_host(run, cpu);
+}
+
+void facts_note_memory(const struct session *session)
+{
+	static const struct experiment on_other_node = { "", .home = HOME_OTHER_NODE };
+	const struct topology *topology = &session->machine.topology;
+	char cached[6 * TOPOLOGY_MAX_NODES] = "", untested[sizeof(cached)] = "", id[16];
+	struct stage stage;
+	bool other_node = !stage_experiment(&stage, session, &on_other_node);
+
+	for (const struct topology_node *node = topology->nodes;
+	     node < topology->nodes + topology->node_count; node++) {
+		snprintf(id, sizeof(id), "%u", node->id);
+		if (node->cache_bytes)
+			text_join(cached, sizeof(cached), ", ", id);
+		if (!node->has_cpus && node->bytes && !(other_node && stage.node == node->id))
+			text_join(untested, sizeof(untested), ", ", id);
+	}
+	if (session->hardware->mcdram > MCDRAM_FLAT)
+		run_add_note(session->run,
+			     "MCDRAM is in %s mode: it is a cache in front of DDR, and either "
+			     "may serve a local line.",
+			     mcdram_mode_names[session->hardware->mcdram]);
+	else if (*cached)
+		run_add_note(session->run,
+			     "This machine is in memory mode: DRAM or HBM is a cache in front of "
+			     "slower memory, and either may serve a line of node %s.",
+			     cached);
+	if (*untested)
+		run_add_note(session->run, "Memory without CPUs (%s) is untested: node %s.",
+			     session->hardware->mcdram ? "further MCDRAM"
+						       : "HBM, CXL, persistent or a device's",
+			     untested);
+}

@@ -1,0 +1,11 @@
+/* What a reader must know about a machine to weigh a record from it. */
+#pragma once
+
+#include "bench/measure/session.h"
+
+/* Fills in the run's machine. A simulated one has none of the host's facts. */
+void facts_describe(struct run *run, const struct machine *machine, const struct cpu_id *id,
+		    unsigned cpu);
+
+/* Notes in the run which memory is only a cache, and which no experiment reaches. */
+void facts_note_memory(const struct session *session);

@@ -1,0 +1,17 @@
+/* Splitting events into passes. Each pass starts with the anchor, LLC_MISSES. */
+#pragma once
+
+#include "bench/measure/events.h"
+
+struct plan {
+	struct pmu_pass *at;
+	size_t count;
+};
+
+/* Events that fit no pass are left out. The plan points into the list. */
+int plan_passes(struct plan *plan, struct pool *pool, const struct pmu *pmu,
+		const struct event_list *list, struct error *err);
+
+/* A pass for each counter: the anchor on it, and one other event, through each register in turn. */
+struct plan plan_every_slot(struct pool *pool, const struct pmu *pmu,
+			    const struct event_list *list);

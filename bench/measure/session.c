@@ -1,0 +1,237 @@
+/* Which machine, which CPU and which profile. backend.c opens the counters. */
+#include "bench/measure/session.h"
+
+#include <sched.h>
+#include <string.h>
+
+#include "bench/measure/facts.h"
+#include "bench/measure/stage.h"
+
+static int open_machine(struct session *session, struct error *err)
+{
+	const struct session_options *options = &session->options;
+
+	if (options->simulate && options->topology)
+		return error_set(err, ERROR_USAGE, "leave one out",
+				 "--topology and --simulate each name a machine");
+	if (options->simulate)
+		return machine_open_simulated(&session->machine, options->simulate, options->faults,
+					      options->fault_count, options->seed, err);
+	if (options->fault_count)
+		return error_set(err, ERROR_USAGE, "add --simulate MACHINE",
+				 "--fault applies only to a simulated machine");
+	if (options->topology)
+		return topology_read(&session->machine.topology, options->topology, err);
+	return machine_open_native(&session->machine, err);
+}
+
+/*
+ * The best reader is a performance core, which the profiles describe. It can host the most
+ * experiments, away from the interrupts that CPU 0 takes.
+ */
+static int merit(const struct topology *topology, const struct topology_cpu *cpu)
+{
+	const struct topology_node *node = topology_node(topology, cpu->node);
+
+	return 8 * !cpu->efficiency_core + 4 * (node && node->usable) +
+	       2 * (stage_find_peer(topology, cpu) != NULL) + (cpu->core != topology->cpus[0].core);
+}
+
+static int choose_reader(struct session *session, struct error *err)
+{
+	const struct topology *topology = &session->machine.topology;
+	int best = -1;
+
+	if (session->options.cpu >= 0) {
+		session->reader = topology_cpu(topology, session->options.cpu);
+		return topology_check_cpu(topology, session->options.cpu, err);
+	}
+	for (size_t i = 0; i < topology->cpu_count; i++) {
+		const struct topology_cpu *cpu = &topology->cpus[i];
+		int score = cpu->allowed ? merit(topology, cpu) : -1;
+
+		if (score > best) {
+			best = score;
+			session->reader = cpu;
+		}
+	}
+	if (!session->reader)
+		return error_set(err, session->options.topology ? ERROR_USAGE : ERROR_UNAVAILABLE,
+				 "widen the cpuset", "no CPU is allowed");
+	return 0;
+}
+
+/* The cores of a hybrid CPU differ, so there CPUID has to run on the reader itself. */
+static int identify_reader(struct session *session, struct cpu_id *id, struct error *err)
+{
+	cpu_set_t before;
+
+	cpu_identify(id, &session->machine.cpuid);
+	if (!id->hybrid || sched_getaffinity(0, sizeof(before), &before) < 0)
+		return 0;
+	if (session->machine.ops->pin(session->machine.self, session->reader->id, err) < 0)
+		return -1;
+	cpu_identify(id, &session->machine.cpuid);
+	sched_setaffinity(0, sizeof(before), &before);
+	return 0;
+}
+
+static bool is_generic(const struct profile *profile)
+{
+	return !profile || profile->family == family_find("architectural");
+}
+
+/* NULL if there is none, which matters only once something is to be counted. */
+static const struct profile *own_profile(struct session *session, const struct cpu_id *id)
+{
+	struct profile *profile;
+	struct error unknown_cpu;
+
+	return profile_for_cpu(&profile, id, &unknown_cpu) < 0
+		       ? NULL
+		       : run_keep_profile(session->run, profile);
+}
+
+static int load_profile(struct session *session, const char *name, struct error *err)
+{
+	struct profile *profile;
+
+	if (profile_load(&profile, name, err) < 0)
+		return -1;
+	session->profile = run_keep_profile(session->run, profile);
+	return 0;
+}
+
+static int choose_profiles(struct session *session, const struct cpu_id *id, struct error *err)
+{
+	const char *name = session->options.profile;
+	bool counts = session->options.backend != BACKEND_NONE;
+
+	session->profile = session->actual = own_profile(session, id);
+	if (!name && (session->actual || counts))
+		return 0;
+	if (load_profile(session, name ? name : "architectural", err) < 0)
+		return -1;
+	if (counts && session->profile->family->vendor != id->vendor)
+		return error_set(err, ERROR_USAGE,
+				 "name a profile of the same vendor, or add --simulate MACHINE",
+				 "profile %s is for %s CPUs, and this CPU's vendor is %s",
+				 session->profile->name,
+				 vendor_name(session->profile->family->vendor),
+				 vendor_name(id->vendor));
+	if (!session->actual ||
+	    (is_generic(session->actual) && profile_matches(session->profile, id)))
+		session->actual = session->profile;
+	return 0;
+}
+
+/* Another machine has the CPU that --profile names, or else the one in its description. */
+static int assume_cpu(struct session *session, struct cpu_id *id, struct error *err)
+{
+	const struct topology *topology = &session->machine.topology;
+
+	*id = (struct cpu_id){ .family = topology->family,
+			       .model = topology->model,
+			       .stepping = topology->stepping };
+	if (strcmp(topology->vendor, "GenuineIntel") == 0)
+		id->vendor = VENDOR_INTEL;
+	if (strcmp(topology->vendor, "AuthenticAMD") == 0)
+		id->vendor = VENDOR_AMD;
+	if (session->options.profile) {
+		if (load_profile(session, session->options.profile, err) < 0)
+			return -1;
+		*id = session->profile->cpu;
+		id->vendor = session->profile->family->vendor;
+	} else {
+		session->profile = own_profile(session, id);
+	}
+	session->actual = session->profile;
+	return 0;
+}
+
+static int identify(struct session *session, struct cpu_id *id, struct error *err)
+{
+	if (session->options.topology)
+		return assume_cpu(session, id, err);
+	return identify_reader(session, id, err) < 0 ? -1 : choose_profiles(session, id, err);
+}
+
+/*
+ * Registers follow the real CPU. One that we do not know borrows the event registers of the profile
+ * that the user named, but not its prefetcher control or errata.
+ */
+static const struct pmu_family *choose_family(struct session *session)
+{
+	if (!session->profile)
+		return family_find("architectural");
+	if (session->options.backend == BACKEND_NONE)
+		return session->profile->family;
+	if (!is_generic(session->actual))
+		return session->actual->family;
+	session->borrowed = *session->profile->family;
+	session->borrowed.prefetch_msr = 0;
+	session->borrowed.needs_reset = false;
+	return &session->borrowed;
+}
+
+/* Whatever part of the 16 GiB of MCDRAM is no memory node serves as a cache in front of DDR. */
+static enum mcdram_mode mcdram_mode(const struct session *session)
+{
+	const struct topology *topology = &session->machine.topology;
+	uint64_t bytes = 0;
+
+	if (!session->actual || !(session->actual->other_node & SOURCE_MCDRAM))
+		return MCDRAM_ABSENT;
+	for (size_t i = 0; i < topology->node_count; i++)
+		if (!topology->nodes[i].has_cpus)
+			bytes += topology->nodes[i].bytes;
+	if (bytes == 0)
+		return MCDRAM_CACHE;
+	return bytes > 14 * GIB ? MCDRAM_FLAT : MCDRAM_HYBRID;
+}
+
+static void describe_session(struct session *session)
+{
+	const struct session_options *options = &session->options;
+	struct run *run = session->run;
+
+	facts_describe(run, &session->machine, &session->pmu.id, session->reader->id);
+	session->hardware = run->machine.hardware;
+	session->hardware->mcdram = mcdram_mode(session);
+	session->hardware->simulated = options->simulate;
+	for (size_t i = 0; i < options->fault_count; i++)
+		list_add(run->pool, session->hardware->faults, options->faults[i]);
+	if (session->profile) {
+		run->machine.profile = session->profile->name;
+		session->hardware->cpu_profile = session->actual->name;
+	}
+	run->profile = session->profile;
+	run->cpu_profile = session->actual == session->profile ? NULL : session->actual;
+	run->topology = topology_copy(run->pool, &session->machine.topology);
+	run->settings.seed = options->seed;
+}
+
+int session_open(struct session *session, const struct session_options *options, struct run *run,
+		 struct error *err)
+{
+	struct cpu_id id;
+
+	*session = (struct session){ .options = *options, .run = run };
+	if (open_machine(session, err) < 0 || choose_reader(session, err) < 0 ||
+	    identify(session, &id, err) < 0)
+		return -1;
+	/* Cascade Lake-AP's dies are joined like sockets, and count so. AMD's are only CCDs. */
+	if (id.vendor == VENDOR_INTEL)
+		topology_split_dies(&session->machine.topology);
+	pmu_init(&session->pmu, &id, choose_family(session));
+	describe_session(session);
+	return 0;
+}
+
+void session_close(struct session *session)
+{
+	if (session->run)
+		session_release(session);
+	machine_close(&session->machine);
+	*session = (struct session){ .run = NULL };
+}

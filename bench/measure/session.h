@@ -1,0 +1,86 @@
+/* A session is a machine made ready to count: its CPU, its profile and a backend. */
+#pragma once
+
+#include "bench/machine/machine.h"
+#include "bench/model/staging.h"
+#include "pmu/counters/counters.h"
+#include "pmu/prefetch.h"
+#include "pmu/profile.h"
+
+#define MAX_FAULTS 16
+
+enum backend {
+	BACKEND_AUTO, /* msr, then msr-safe, then perf */
+	BACKEND_MSR,  /* msr, then msr-safe */
+	BACKEND_PERF,
+	BACKEND_NONE,
+};
+
+struct session_options {
+	const char *simulate; /* NULL for this machine */
+	const char *topology; /* of another machine, which can be planned for but runs nothing */
+	const char *faults[MAX_FAULTS];
+	size_t fault_count;
+	const char *profile; /* NULL for the CPU's own */
+	enum backend backend;
+	uint64_t seed;
+	int cpu;			    /* -1 to choose one */
+	bool force;			    /* take counters that are in use */
+	void (*progress)(const char *text); /* may be NULL */
+};
+
+struct session {
+	struct session_options options;
+	struct machine machine;
+	const struct topology_cpu *reader; /* the CPU that runs the kernels and is counted */
+	struct pmu pmu;
+	const struct profile *profile; /* the table under test; NULL if the CPU has none */
+	const struct profile
+		*actual; /* the CPU's own, for errata, caches and uncore; may be the same */
+	struct pmu_family borrowed; /* the registers of a CPU that we do not know */
+
+	enum backend backend;	       /* BACKEND_AUTO until one is open */
+	struct msr_session *registers; /* BACKEND_MSR only */
+	struct counters counters;      /* the reader's */
+	bool architectural_only;       /* a hypervisor filters every other core event */
+	bool paused_watchdog;
+	enum prefetch_state prefetch,
+		usual_prefetch;	 /* now, and where an experiment says nothing */
+	struct latencies levels; /* the reader's L1, L2 and memory, once a chase has needed them */
+
+	struct run *run;	   /* which takes all that is seen, and outlives the session */
+	struct hardware *hardware; /* the run's */
+};
+
+/*
+ * Looks at the machine, and describes it in the run. It neither pins nor opens a device. Call
+ * session_close() whether or not this, or any later step, fails.
+ */
+int session_open(struct session *session, const struct session_options *options, struct run *run,
+		 struct error *err);
+
+void session_close(struct session *session);
+
+/* The rest is in backend.c. */
+
+/*
+ * Opens session->registers through msr or msr-safe, recovers from a killed run and pauses the
+ * watchdog, with a note for each. On failure nothing stays open.
+ */
+int session_open_registers(struct session *session, struct error *err);
+
+/* Pins the calling thread to the reader, and opens its counters by the first backend that works. */
+int session_claim(struct session *session, struct error *err);
+
+/* ERROR_UNAVAILABLE, with what would help, if there is no PMU or no profile to audit it with. */
+int session_check_pmu(const struct session *session, struct error *err);
+
+/* ERROR_COUNTERS_TAKEN if a counter of the reader, or of a CPU with the same registers, is busy. */
+int session_check_free(const struct session *session, const struct msr *device, struct error *err);
+
+/* Switches the reader's prefetchers. After a failure the session works on, with PREFETCH_UNKNOWN.
+ */
+int session_set_prefetch(struct session *session, enum prefetch_state state, struct error *err);
+
+/* Notes the backend in the run, and puts every register back. A failure becomes an obstacle. */
+void session_release(struct session *session);
