@@ -61,7 +61,11 @@ lacks() { ! contains "$@"; }
 says() { check "says: $1" contains "$OUT" "$1"; }
 never_says() { check "never says: $1" lacks "$OUT" "$1"; }
 complains() { check "complains: $1" contains "$ERR" "$1"; }
-json() { check "json: $1" jq -en "input | $1" "$OUT"; }
+
+# jq's own all() holds for an empty array, so a test of it could pass on no output at all.
+JQ_ALL='def all(items; test): [items | test] | . != [] and (any(not) | not);
+	def all(test): all(.[]; test); def all: all(.);'
+json() { check "json: $1" jq -en "$JQ_ALL input | $1" "$OUT"; }
 
 refuses() {
 	local text=$1

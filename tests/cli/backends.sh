@@ -28,7 +28,7 @@ for backend in msr perf; do
 	audit 1 haswell-ep --backend $backend --fault smi --fault scale:0x2e,0x41,0.5
 	for seed in 1 66 130 194; do
 		ONLY=chase-remote-dirty count 0 haswell-ep --backend $backend --fault smi --seed $seed -a -e llc_misses
-		json '.experiments[0].totals.llc_misses > 0 and all(.findings[]; .cause != "counters-taken")'
+		json '.experiments[0].totals.llc_misses > 0 and (any(.findings[]; .cause == "counters-taken") | not)'
 	done
 	count 0 haswell-ep --backend $backend --fault smi --fault steal -e llc_misses
 	json '.experiments[0].counts[0].status == "not-counted"'

@@ -16,7 +16,7 @@ json '.origin == "measured" and (has("verdict") | not)'
 run 0 doctor --simulate westmere-ep
 says 'SIMULATED'
 says 'version 3, 4 general and 3 fixed counters'
-says 'chase-other-node: this package has no second memory node'
+says 'chase-other-node: this package has no second usable node'
 says 'An audit can count here, through msr.'
 never_says 'lockdown'
 

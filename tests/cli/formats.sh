@@ -134,7 +134,7 @@ fixed=(origin command verdict result scope status kind address select offcore so
 	spill kernel isa prefetch staging zero mcdram reach part maker placement footprint home holder
 	streamers field documented maybe observed outcomes)
 no_formula() {
-	rows 'all(.[] | values[]; test("^ *[-=+@]|;[-=+@]") and (test("^-[0-9.e+-]+$") | not) | not)'
+	rows "$JQ_ALL"'all(.[] | values[]; test("^ *[-=+@]|;[-=+@]") and (test("^-[0-9.e+-]+$") | not) | not)'
 }
 markdown_stays_text() {
 	from_markdown >rendered.html

@@ -4,7 +4,7 @@
 . tests/lib.sh
 
 finding() { json "any(.findings[]; .result == \"$1\" and .cause == \"$2\")"; }
-no_failure() { json 'all(.findings[]; .result != "fail")'; }
+no_failure() { json '.verdict != "fail" and (any(.findings[]; .result == "fail") | not)'; }
 entry() { json ".experiments[] | select(.name == \"$1\") | $2"; }
 fits_80_columns() { check 'fits 80 columns' test "$(wc -L <"$OUT")" -le 80; }
 

@@ -5,7 +5,7 @@
 
 RECORD=$SCRATCH/record.json
 FAULTS=(stat -e page-faults)
-record() { check "record: $1" jq -e ".experiments[0] + {notes} | $1" "$RECORD"; }
+record() { check "record: $1" jq -e "$JQ_ALL .experiments[0] + {notes} | $1" "$RECORD"; }
 saved() { run "$1" stat --format json -o "$RECORD" "${@:2}"; }
 
 refuses 'no command given' stat

@@ -24,7 +24,7 @@ json '.machine.backend == "perf" and .counts[0].scope == "task" and .totals."rea
 
 for machine in nehalem haswell-ep sapphire-rapids knights-landing zen3; do
 	stat $machine stream-load
-	json '(.runs | length) == 1 and .totals.llc_misses > 0 and all(.findings[]; .result != "fail")'
+	json '(.runs | length) == 1 and .totals.llc_misses > 0 and .verdict != "fail"'
 	json 'any(.counts[]; (.scope == "socket" or .scope == "shared-cache") and .value > 0)'
 done
 

@@ -19,7 +19,7 @@ witness_says '.experiment == "chase-remote-clean" and (.text | test("true forwar
 
 # A directory's writes are expected, and so is a store that skips its read.
 audit 0 sapphire-rapids --only chase-remote,stream-store,stream-update-remote
-json 'all(.findings[]; .cause != "noise")'
+json '.verdict == "pass" and (any(.findings[]; .cause == "noise") | not)'
 witness_says '.experiment == "stream-update-remote" and (.text | test("2.00 a line.*directory"))'
 witness_says '.result == "known" and (.text | test("memory directory"))'
 witness_says '.result == "known" and (.text | test("without reading it"))'
@@ -46,7 +46,7 @@ witness_says '.result == "known" and .cause == "unit-outlier"'
 for seed in 1 2 3; do
 	"$PMUAUDIT" run --repeat 1 --format json --simulate haswell-ep --only stream-store \
 		--fault noise:0.5 --seed $seed >"$OUT" 2>"$ERR"
-	json 'all(.findings[]; .result != "fail")'
+	json '.verdict | . == "pass" or . == "untested"'
 done
 
 audit 1 westmere-ep --only chase-remote --fault swap:13,14

@@ -2,29 +2,30 @@
  * Any JSON as a profile: it is refused with a cause and a remedy, or every part of it can be
  * used.
  */
+#include <jansson.h>
 #include <stdlib.h>
 
+#include "bench/judge/check.h"
 #include "bench/judge/ratios.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static void use(const struct profile *profile)
 {
-	json_t *experiment = json_pack("{s:{}}", "totals");
+	struct pool *pool = pool_new();
+	struct measurement *measurement = measurement_new(pool, "input");
 
 	for (size_t i = 0; i < profile->event_count; i++) {
-		const char *role = profile->events[i].role;
-		struct role parsed;
+		const struct role *role = profile->events[i].role;
 
-		if (!role_parse(role, &parsed) || !profile_event(profile, role))
+		if (!role || !profile_event(profile, role))
 			abort();
-		record_add_total(experiment, role, (double)i);
-		for (size_t j = 0; j < profile->erratum_count; j++)
-			erratum_applies(&profile->errata[j], role);
+		totals_add(pool, &measurement->totals, role, (double)i);
+		errata_allowance(profile, role);
 	}
-	metrics_add(experiment, profile);
+	ratios_add(pool, &(struct analysis){ .measurement = measurement }, profile);
 	profile_matches(profile, &profile->cpu);
-	json_decref(experiment);
+	pool_free(pool);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
