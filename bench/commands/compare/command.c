@@ -1,7 +1,7 @@
-#include "bench/commands/compare/view.h"
-#include "bench/commands/record_digest.h"
+#include "bench/commands/peers.h"
+#include "bench/commands/peers_view.h"
 #include "bench/commands/session_args.h"
-#include "bench/judge/compare/groups.h"
+#include "bench/judge/compare/compare.h"
 #include "bench/record/load.h"
 
 static const struct option_spec options[] = {
@@ -9,38 +9,36 @@ static const struct option_spec options[] = {
 	{ 0 },
 };
 
-/* Only a digest is kept of each record, so that thousands fit. */
-static int keep_digest(const struct record *record, const char *path, void *context,
-		       struct error *err)
+static int add_peer(const struct record *record, const char *path, void *peers, struct error *err)
 {
-	struct digests *digests = context;
-
-	digests_add_record(digests, record, path);
-	return compare_check_alike(digests->all.at[0], &record->run, path, err);
+	return peers_add(peers, record, path, err);
 }
 
 static int run(struct invocation *call, struct error *err)
 {
 	const struct args *args = call->args;
 	struct record *record = call->record = record_new("compare", ORIGIN_IMPORTED);
-	struct digests *digests = digests_new(record->run.pool);
 	double tolerance = DEFAULT_TOLERANCE;
 
 	if (args->operand_count < 2)
 		return error_set(err, ERROR_USAGE, "name files saved with --format json",
 				 "compare takes two records or more");
-	if (tolerance_from_args(&tolerance, args, err) < 0 ||
-	    record_load_each(args->operands, args->operand_count, keep_digest, digests, err) < 0)
+	if (tolerance_from_args(&tolerance, args, err) < 0)
 		return -1;
-	record->run.origin = digests->all.at[0]->origin;
-	record->run.settings.tolerance = tolerance;
-	if (digests->all.count == 2) {
-		record->run.machine = digests->all.at[1]->machine;
-		compare_pair(&record->findings, digests->all.at[0], digests->all.at[1], tolerance);
+
+	struct peer_records peers = peers_start(record, tolerance);
+
+	if (record_load_each(args->operands, args->operand_count, add_peer, &peers, err) < 0)
+		return -1;
+	if (args->operand_count == 2) {
+		struct digest **pair = peers.digests->all.at;
+
+		record->run.machine = pair[1]->machine;
+		compare_pair(&record->findings, pair[0], pair[1], tolerance);
+		findings_conclude(&record->findings);
 	} else {
-		compare_in_groups(&record->findings, digests, tolerance);
+		peers_conclude(&peers);
 	}
-	findings_conclude(&record->findings);
 	return command_finish(call, err);
 }
 

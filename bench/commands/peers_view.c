@@ -1,5 +1,5 @@
 /* Two records side by side, or many in groups. */
-#include "bench/commands/compare/view.h"
+#include "bench/commands/peers_view.h"
 
 #include <math.h>
 
