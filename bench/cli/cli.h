@@ -22,3 +22,4 @@ int cli_fail(const struct error *err);
 /* See struct console. */
 void cli_say(const char *format, ...) PRINTF_LIKE(1, 2);
 void cli_progress(const char *text);
+void cli_hide_progress(void);

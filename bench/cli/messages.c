@@ -9,12 +9,20 @@
 #include "bench/report/escape.h"
 #include "msr/base/memory.h"
 
+static bool progress_hidden;
+
+void cli_hide_progress(void)
+{
+	progress_hidden = true;
+}
+
 void cli_progress(const char *text)
 {
 	static bool shown;
 	const char *terminal = getenv("TERM");
 
-	if (!isatty(STDERR_FILENO) || (terminal && strcmp(terminal, "dumb") == 0))
+	if (progress_hidden || !isatty(STDERR_FILENO) ||
+	    (terminal && strcmp(terminal, "dumb") == 0))
 		return;
 	if (text || shown)
 		fprintf(stderr, "\r\033[K%.78s", text ? text : "");

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "bench/cli/signals.h"
 #include "bench/record/anonymous.h"
 #include "msr/base/text.h"
 
@@ -14,7 +15,7 @@ static const char *format_implied(const char *path)
 	} endings[] = {
 		{ ".json", "json" }, { ".csv", "csv" },	    { ".tap", "tap" },
 		{ ".xml", "junit" }, { ".md", "markdown" }, { ".markdown", "markdown" },
-		{ ".html", "html" }, { ".htm", "html" },
+		{ ".html", "html" }, { ".htm", "html" },    { ".prom", "prometheus" },
 	};
 	const char *ending = path ? strrchr(path, '.') : NULL;
 
@@ -38,11 +39,18 @@ int output_prepare(struct output *output, struct invocation *call, struct error 
 		.path = dash ? NULL : path,
 		.stream = call->command->runs_a_program && !dash ? stderr : stdout,
 		.anonymous = args_has(args, "anonymous"),
+		.quiet = args_has(args, "quiet"),
 	};
 	call->output = output;
 	call->format = name;
 	call->verbose = args_has(args, "verbose");
-	call->as_text = !output->path && output->format == format_find("text");
+	call->as_text = !output->path && !output->quiet && output->format == format_find("text");
+	if (output->quiet && !output->path && output->format != format_find("text"))
+		return error_set(err, ERROR_USAGE, "add --output FILE, or leave one out",
+				 "--quiet prints one line, which leaves no place for --format %s",
+				 name);
+	if (output->quiet)
+		cli_hide_progress();
 	if (output->format)
 		return output->path ? output_file_check(output->path, err) : 0;
 	for (size_t i = 0; format_at(i); i++)
@@ -90,6 +98,11 @@ static void render(const void *data, FILE *out)
 	rendering->format->write(&rendering->report, out);
 }
 
+static void render_line(const void *report, FILE *out)
+{
+	report_write_line(report, out);
+}
+
 static int write_record(const struct invocation *call, struct error *err)
 {
 	const struct output *output = call->output;
@@ -101,13 +114,20 @@ static int write_record(const struct invocation *call, struct error *err)
 		  wants_colour(output) },
 	};
 
+	alarm(0); /* that of end_after(), which would leave half a file */
 	if (output->anonymous && !anonymous)
 		return -1;
-	if (author == call->command && call->record->run.topology.cpu_count)
+	if (author == call->command && call->record->run.topology.cpu_count && !output->quiet)
 		repeat_obstacles(call);
 
-	int status = deliver(output, (struct content){ render, &rendering }, err);
+	int status = 0;
 
+	if (output->path || !output->quiet)
+		status = deliver(output, (struct content){ render, &rendering }, err);
+	if (status == 0 && output->quiet)
+		status = output_write_stream(output->stream, "the results",
+					     (struct content){ render_line, &rendering.report },
+					     err);
 	record_free(anonymous);
 	return status;
 }
@@ -153,6 +173,7 @@ const struct console console = {
 	.say = cli_say,
 	.fail = cli_fail,
 	.progress = cli_progress,
+	.end_after = signals_end_after,
 	.write_record = write_record,
 	.write_listing = write_listing,
 	.write_early = write_early,

@@ -8,7 +8,7 @@ struct output {
 	const struct format *format;
 	const char *path; /* NULL for `stream` */
 	FILE *stream;
-	bool anonymous;
+	bool anonymous, quiet;
 };
 
 /* Checks the options, and that the file can be written, before any work is done. */

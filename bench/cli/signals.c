@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "bench/commands/command.h"
 #include "msr/session.h"
 
 static void warn_unless(bool restored, int stream)
@@ -70,4 +71,29 @@ void signals_restore_on_death(void)
 			sigaction(number, &action, NULL);
 	}
 	atexit(restore_at_exit); /* in case a library exits */
+}
+
+static void give_up(bool restored, int stream)
+{
+	static const char message[] = "pmuaudit: the run was stuck past its --timeout, so there is "
+				      "no report; try again\n";
+
+	if (write(stream, message, sizeof(message) - 1) > 0)
+		warn_unless(restored, stream);
+	_exit(EXIT_UNTESTED);
+}
+
+static void restore_then_give_up(int number)
+{
+	(void)number;
+	msr_session_rescue(give_up, STDERR_FILENO);
+}
+
+void signals_end_after(unsigned seconds)
+{
+	struct sigaction action = { .sa_handler = restore_then_give_up, .sa_flags = SA_ONSTACK };
+
+	sigfillset(&action.sa_mask);
+	sigaction(SIGALRM, &action, NULL);
+	alarm(seconds);
 }

@@ -1,9 +1,10 @@
 #include "bench/commands/command.h"
 
 const struct option_spec record_output_options[] = {
-	{ "format", 0, "FORMAT", "text, json, csv, tap, junit, markdown or html" },
+	{ "format", 0, "FORMAT", "text, json, csv, tap, junit, markdown, html or prometheus" },
 	{ "output", 'o', "FILE", "write the results to FILE, whose ending implies a format" },
 	{ "verbose", 'v', NULL, "show everything" },
+	{ "quiet", 'q', NULL, "print one line; --output still gets everything" },
 	{ "anonymous", 0, NULL, "leave out the names of hosts, users and files" },
 	{ 0 },
 };

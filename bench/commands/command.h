@@ -27,6 +27,8 @@ struct console {
 	int (*fail)(const struct error *err);
 	/* A passing status line, on a terminal only. NULL clears it. */
 	void (*progress)(const char *text);
+	/* Restores the registers and exits 3, unless the record is being written by then. */
+	void (*end_after)(unsigned seconds);
 	/* The results, as --format and --output ask: the record, a listing, or a page of them
 	 * early. */
 	int (*write_record)(const struct invocation *call, struct error *err);
@@ -67,7 +69,7 @@ struct command {
 	const struct view *view; /* of its records; NULL if it makes none */
 };
 
-/* --format (any), --output, --verbose, --anonymous: for commands that produce a record. */
+/* --format (any), --output, --verbose, --quiet, --anonymous: for commands that produce a record. */
 extern const struct option_spec record_output_options[];
 
 /* --format (text or json), --output: for the others. */

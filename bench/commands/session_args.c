@@ -1,8 +1,13 @@
 #include "bench/commands/session_args.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/machine/helper.h"
+
+#define MOST_SECONDS	1e6
+#define GRACE_SECONDS	5
 #define LEAST_TOLERANCE 0.001
 #define MOST_TOLERANCE	0.25
 
@@ -20,6 +25,8 @@ const struct option_spec session_option_specs[] = {
 const struct option_spec settings_option_specs[] = {
 	{ "repeat", 0, "N", "windows for each event (default 3; more while counts are unsteady)" },
 	{ "tolerance", 0, "SHARE", "of the true count, as 0.03 or 3% (the default)" },
+	{ "timeout", 0, "SECONDS",
+	  "stop then, put the registers back and report the rest as lost" },
 	{ 0 },
 };
 
@@ -38,6 +45,24 @@ static int read_faults(struct session_options *options, const struct args *args,
 					 MAX_FAULTS);
 		options->faults[options->fault_count++] = fault;
 	}
+	return 0;
+}
+
+/* Measuring stops between windows. A run that is stuck elsewhere is ended a little later. */
+static int read_timeout(struct session_options *options, const struct invocation *call,
+			struct error *err)
+{
+	const char *text = args_text(call->args, "timeout");
+	double seconds;
+
+	if (!text)
+		return 0;
+	if (!text_to_double(text, &seconds) || seconds <= 0 || seconds > MOST_SECONDS)
+		return error_set(err, ERROR_USAGE,
+				 "give a number of seconds above 0, up to 1000000",
+				 "bad --timeout '%s'", text);
+	options->deadline = clock_ns() + (uint64_t)(seconds * 1e9);
+	call->console->end_after((unsigned)ceil(seconds) + GRACE_SECONDS);
 	return 0;
 }
 
@@ -64,7 +89,8 @@ int session_from_args(struct session *session, struct invocation *call, struct e
 	*session = (struct session){ .run = NULL };
 	if (args_choice(args, "backend", backends, &backend, err) < 0 ||
 	    args_number(args, "seed", 0, INT64_MAX, &options.seed, err) < 0 ||
-	    args_id(args, "cpu", &options.cpu, err) < 0 || read_faults(&options, args, err) < 0)
+	    args_id(args, "cpu", &options.cpu, err) < 0 || read_faults(&options, args, err) < 0 ||
+	    read_timeout(&options, call, err) < 0)
 		return -1;
 	options.backend = backend;
 	call->record = record_new(call->command->name,

@@ -46,7 +46,8 @@ static int repeat_pass(struct attempt *attempt, unsigned index, struct error *er
 	struct pmu_reading reading;
 	struct trial_timing timing;
 
-	if (window_count_quiet(trial, pass, &reading, NULL, &log, err) < 0)
+	if (session_check_time(trial->session, err) < 0 ||
+	    window_count_quiet(trial, pass, &reading, NULL, &log, err) < 0)
 		return -1;
 	for (int retakes = 0;; retakes++) {
 		if (window_count_quiet(trial, pass, &reading, &timing, &log, err) < 0)
@@ -291,10 +292,14 @@ struct measurement *measure_experiment(struct session *session, const struct exp
 	struct run *run = session->run;
 	unsigned repeats = run->settings.repeat ? run->settings.repeat : DEFAULT_REPEATS;
 	struct stage stage;
+	struct error late;
 	const char *obstacle = stage_experiment(&stage, session, experiment);
 
-	if (obstacle) {
-		run_add_obstacle(run, experiment->name, CAUSE_TOPOLOGY, "%s.", obstacle);
+	if (obstacle || session_check_time(session, &late) < 0) {
+		if (obstacle)
+			run_add_obstacle(run, experiment->name, CAUSE_TOPOLOGY, "%s.", obstacle);
+		else
+			run_add_error(run, experiment->name, &late);
 		return list_add(run->pool, run->measurements,
 				measurement_of(run->pool, experiment));
 	}

@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <string.h>
 
+#include "bench/machine/helper.h"
 #include "bench/measure/facts.h"
 #include "bench/measure/stage.h"
 
@@ -234,4 +235,11 @@ void session_close(struct session *session)
 		session_release(session);
 	machine_close(&session->machine);
 	*session = (struct session){ .run = NULL };
+}
+
+int session_check_time(const struct session *session, struct error *err)
+{
+	if (!session->options.deadline || clock_ns() < session->options.deadline)
+		return 0;
+	return error_set(err, ERROR_TIMEOUT, "give a longer --timeout", "the time was up");
 }

@@ -24,8 +24,9 @@ struct session_options {
 	const char *profile; /* NULL for the CPU's own */
 	enum backend backend;
 	uint64_t seed;
-	int cpu;			    /* -1 to choose one */
-	bool force;			    /* take counters that are in use */
+	int cpu;	   /* -1 to choose one */
+	bool force;	   /* take counters that are in use */
+	uint64_t deadline; /* by clock_ns(), after which nothing more is measured; 0 for none */
 	void (*progress)(const char *text); /* may be NULL */
 };
 
@@ -60,6 +61,9 @@ int session_open(struct session *session, const struct session_options *options,
 		 struct error *err);
 
 void session_close(struct session *session);
+
+/* ERROR_TIMEOUT once the deadline has passed. */
+int session_check_time(const struct session *session, struct error *err);
 
 /* The rest is in backend.c. */
 

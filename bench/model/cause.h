@@ -25,6 +25,7 @@
 #define CAUSE_REGRESSION	    "regression"
 #define CAUSE_STAGING		    "staging"
 #define CAUSE_STREAMING_STORES	    "streaming-stores"
+#define CAUSE_TIMEOUT		    "timeout"
 #define CAUSE_TOPOLOGY		    "topology"
 #define CAUSE_UNATTRIBUTED	    "unattributed"
 #define CAUSE_UNAVAILABLE	    "unavailable"

@@ -13,8 +13,9 @@ const char *const role_status_names[] = { "not-exercised", "pass", "fail", NULL 
 
 struct analysis *analysis_new(struct pool *pool, const struct measurement *measurement)
 {
-	struct analysis *analysis = POOL_COPY(
-		pool, (struct analysis){ .measurement = measurement, .expected_misses = NAN });
+	struct analysis *analysis = POOL_COPY(pool, (struct analysis){ .measurement = measurement,
+								       .expected_misses = NAN,
+								       .deviation = NAN });
 
 	for_each (count, measurement->counts)
 		list_add(pool, analysis->counts, (struct judged_count){ .count = count });
@@ -60,8 +61,9 @@ struct analysis *findings_analysis(const struct findings *findings, const char *
 bool finding_blocks_verdict(const struct finding *finding)
 {
 	static const char *const losses[] = {
-		CAUSE_PLACEMENT,   CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED, CAUSE_NOISE,
-		CAUSE_NO_COUNTERS, CAUSE_UNAVAILABLE,	 CAUSE_LOST_ROLE,     CAUSE_INCONCLUSIVE,
+		CAUSE_PLACEMENT, CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED,
+		CAUSE_NOISE,	 CAUSE_NO_COUNTERS,    CAUSE_UNAVAILABLE,
+		CAUSE_LOST_ROLE, CAUSE_INCONCLUSIVE,   CAUSE_TIMEOUT,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)

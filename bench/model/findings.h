@@ -127,7 +127,9 @@ struct analysis {
 	struct outcomes outcomes;
 	enum staging staging;
 	struct ledger *ledger;
-	double expected_misses;	      /* NAN unless there is one right answer */
+	double expected_misses; /* NAN unless there is one right answer */
+	double deviation; /* of the count farthest outside its bounds, over the true count; or NAN
+			   */
 	struct named_numbers figures; /* that a forum case tabulates */
 
 	/* Of a sweep's experiment. */

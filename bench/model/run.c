@@ -1,6 +1,9 @@
 #include "bench/model/run.h"
 
+#include <math.h>
 #include <time.h>
+
+#define DATE_FORMAT "%FT%TZ"
 
 const char *const origin_names[] = { "measured", "simulated", "imported", NULL };
 const char *const mcdram_mode_names[] = { "", "flat", "hybrid", "cache", NULL };
@@ -11,14 +14,24 @@ void run_start(struct run *run, struct pool *pool, const char *command, enum ori
 	struct tm utc;
 	char date[32];
 
-	strftime(date, sizeof(date), "%FT%TZ", gmtime_r(&now, &utc));
+	strftime(date, sizeof(date), DATE_FORMAT, gmtime_r(&now, &utc));
 	*run = (struct run){
 		.pool = pool,
 		.command = command,
 		.tool = { "pmuaudit", PMUAUDIT_VERSION },
 		.origin = origin,
 		.date = origin == ORIGIN_MEASURED ? pool_text(pool, date) : NULL,
+		.began = now,
 	};
+}
+
+double run_began(const struct run *run)
+{
+	struct tm utc = { 0 };
+
+	if (run->began)
+		return (double)run->began;
+	return strptime(or_empty(run->date), DATE_FORMAT, &utc) ? (double)timegm(&utc) : NAN;
 }
 
 const struct measurement *run_measurement(const struct run *run, const char *name)
@@ -63,6 +76,7 @@ void run_add_error(struct run *run, const char *experiment, const struct error *
 		[ERROR_COUNTERS_TAKEN] = CAUSE_COUNTERS_TAKEN,
 		[ERROR_WRITE_IGNORED] = CAUSE_WRITE_IGNORED,
 		[ERROR_NOISE] = CAUSE_NOISE,
+		[ERROR_TIMEOUT] = CAUSE_TIMEOUT,
 	};
 
 	run_add_obstacle(run, experiment, causes[err->kind], "%s; %s.", err->cause, err->remedy);

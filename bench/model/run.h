@@ -77,6 +77,7 @@ struct run {
 	} tool;
 	enum origin origin;
 	const char *date; /* of a measured run only: any other is the same whenever it is made */
+	int64_t began;	  /* in seconds since 1970; not saved, so 0 in a loaded run */
 	struct machine_facts machine;
 	struct settings settings;
 	struct topology topology;	     /* empty unless there are experiments */
@@ -95,6 +96,9 @@ struct run {
 extern const char *const origin_names[], *const mcdram_mode_names[];
 
 void run_start(struct run *run, struct pool *pool, const char *command, enum origin origin);
+
+/* In seconds since 1970; NAN for a loaded run without a date. */
+double run_began(const struct run *run);
 
 /* NULL if there is none of that name. */
 const struct measurement *run_measurement(const struct run *run, const char *name);

@@ -58,3 +58,6 @@ const char *report_origin(const struct record *record);
 
 /* "PASS, ...", in one line; NULL for a command that checks nothing. */
 const char *report_verdict(const struct report *report);
+
+/* The verdict and the first finding behind it, as one line. */
+void report_write_line(const struct report *report, FILE *out);

@@ -10,6 +10,7 @@ enum error_kind {
 	ERROR_COUNTERS_TAKEN, /* another agent owns the counters */
 	ERROR_WRITE_IGNORED,  /* a register did not keep what was written */
 	ERROR_NOISE,	      /* too disturbed to measure */
+	ERROR_TIMEOUT,	      /* the time that the user allowed is up */
 };
 
 struct error {

@@ -35,6 +35,11 @@ static void note_bounds(struct audit *audit, struct analysis *analysis,
 	struct bounds bounds = { round(sum ? sum->value : one->at_least),
 				 round(sum ? sum->value : one->at_most) };
 
+	double counted = one->counted.value;
+	double deviation = (counted - fmax(bounds.least, fmin(counted, bounds.most))) / all->lines;
+
+	if (isfinite(deviation) && !(fabs(deviation) <= fabs(analysis->deviation)))
+		analysis->deviation = deviation;
 	bounds.most = isfinite(bounds.most) ? bounds.most : NAN;
 	for (size_t i = 0; i < analysis->counts.count; i++)
 		if (expectation_includes(all, one, analysis->counts.at[i].count))
