@@ -5,6 +5,7 @@
 #include "bench/judge/cases/cases.h"
 #include "bench/judge/reconcile/reconcile.h"
 #include "bench/judge/sweep/sweep.h"
+#include "bench/model/readers.h"
 
 typedef void diagnosis(const struct run *run, struct findings *findings);
 
@@ -12,11 +13,8 @@ static const struct {
 	const char *command;
 	diagnosis *diagnose;
 } diagnoses[] = {
-	{ "run", judge_audit },
-	{ "reproduce", judge_case },
-	{ "explain", judge_counts },
-	{ "stat", judge_counts },
-	{ "sweep", judge_sweep },
+	{ "run", judge_audit },	  { "reproduce", judge_case }, { "explain", judge_counts },
+	{ "stat", judge_counts }, { "sweep", judge_sweep },
 };
 
 static diagnosis *diagnosis_of(const char *command)
@@ -70,9 +68,8 @@ static void judge_staging(const struct run *run, struct findings *findings,
 		report_refuted(findings, measurement, llc_is_inclusive(run));
 }
 
-void judge(const struct run *run, struct findings *findings)
+static void judge_one_reader(const struct run *run, struct findings *findings)
 {
-	findings_start(findings, run);
 	for_each (obstacle, run->obstacles)
 		findings_add(findings, obstacle.experiment,
 			     text_is(obstacle.cause, CAUSE_DEAD_COUNTER) ? RESULT_FAIL
@@ -82,5 +79,28 @@ void judge(const struct run *run, struct findings *findings)
 		judge_staging(run, findings, analysis);
 	if (judge_knows(run->command))
 		diagnosis_of(run->command)(run, findings);
+}
+
+/* Each reader earns its own pass: none covers for another. */
+static void judge_among_readers(const struct run *run, const struct reader_cpu *reader,
+				struct findings *findings)
+{
+	const struct run part = run_of_reader(run, reader);
+	struct findings own = findings_of_reader(findings, reader);
+
+	judge_one_reader(&part, &own);
+	for_each (finding, own.all)
+		list_add(run->pool, findings->all, finding)->cpu = (int)reader->cpu;
+	for_each (result, own.roles)
+		list_add(run->pool, findings->roles, result)->cpu = (int)reader->cpu;
+}
+
+void judge(const struct run *run, struct findings *findings)
+{
+	findings_start(findings, run);
+	if (!run->readers.count)
+		judge_one_reader(run, findings);
+	for_each (reader, run->readers)
+		judge_among_readers(run, reader, findings);
 	findings_conclude(findings);
 }

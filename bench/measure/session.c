@@ -26,36 +26,46 @@ static int open_machine(struct session *session, struct error *err)
 	return machine_open_native(&session->machine, err);
 }
 
-/*
- * The best reader is a performance core, which the profiles describe. It can host the most
- * experiments, away from the interrupts that CPU 0 takes.
- */
+/* The best reader can host the most experiments, away from the interrupts that CPU 0 takes. */
 static int merit(const struct topology *topology, const struct topology_cpu *cpu)
 {
 	const struct topology_node *node = topology_node(topology, cpu->node);
 
-	return 8 * !cpu->efficiency_core + 4 * (node && node->usable) +
-	       2 * (stage_find_peer(topology, cpu) != NULL) + (cpu->core != topology->cpus[0].core);
+	return 4 * (node && node->usable) + 2 * (stage_find_peer(topology, cpu) != NULL) +
+	       (cpu->core != topology->cpus[0].core);
+}
+
+/* NULL if no core of that kind is allowed. */
+static const struct topology_cpu *best_reader(const struct topology *topology, bool efficiency_core)
+{
+	const struct topology_cpu *best = NULL;
+	int most = -1;
+
+	for (size_t i = 0; i < topology->cpu_count; i++) {
+		const struct topology_cpu *cpu = &topology->cpus[i];
+		int score = cpu->allowed && cpu->efficiency_core == efficiency_core
+				    ? merit(topology, cpu)
+				    : -1;
+
+		if (score > most) {
+			most = score;
+			best = cpu;
+		}
+	}
+	return best;
 }
 
 static int choose_reader(struct session *session, struct error *err)
 {
 	const struct topology *topology = &session->machine.topology;
-	int best = -1;
 
 	if (session->options.cpu >= 0) {
 		session->reader = topology_cpu(topology, session->options.cpu);
 		return topology_check_cpu(topology, session->options.cpu, err);
 	}
-	for (size_t i = 0; i < topology->cpu_count; i++) {
-		const struct topology_cpu *cpu = &topology->cpus[i];
-		int score = cpu->allowed ? merit(topology, cpu) : -1;
-
-		if (score > best) {
-			best = score;
-			session->reader = cpu;
-		}
-	}
+	session->reader = best_reader(topology, false);
+	if (!session->reader)
+		session->reader = best_reader(topology, true);
 	if (!session->reader)
 		return error_set(err, session->options.topology ? ERROR_USAGE : ERROR_UNAVAILABLE,
 				 "widen the cpuset", "no CPU is allowed");
@@ -212,14 +222,11 @@ static void describe_session(struct session *session)
 	run->settings.seed = options->seed;
 }
 
-int session_open(struct session *session, const struct session_options *options, struct run *run,
-		 struct error *err)
+static int set_up_reader(struct session *session, struct error *err)
 {
 	struct cpu_id id;
 
-	*session = (struct session){ .options = *options, .run = run };
-	if (open_machine(session, err) < 0 || choose_reader(session, err) < 0 ||
-	    identify(session, &id, err) < 0)
+	if (choose_reader(session, err) < 0 || identify(session, &id, err) < 0)
 		return -1;
 	/* Cascade Lake-AP's dies are joined like sockets, and count so. AMD's are only CCDs. */
 	if (id.vendor == VENDOR_INTEL)
@@ -227,6 +234,33 @@ int session_open(struct session *session, const struct session_options *options,
 	pmu_init(&session->pmu, &id, choose_family(session));
 	describe_session(session);
 	return 0;
+}
+
+int session_open(struct session *session, const struct session_options *options, struct run *run,
+		 struct error *err)
+{
+	*session = (struct session){ .options = *options, .run = run };
+	return open_machine(session, err) < 0 ? -1 : set_up_reader(session, err);
+}
+
+int session_move(struct session *session, unsigned cpu, struct run *run, struct error *err)
+{
+	session_release(session);
+	*session = (struct session){ .options = session->options,
+				     .machine = session->machine,
+				     .run = run };
+	session->options.cpu = (int)cpu;
+	return set_up_reader(session, err);
+}
+
+const struct topology_cpu *session_other_kind(const struct session *session)
+{
+	const struct session_options *options = &session->options;
+
+	if (!session->pmu.id.hybrid || options->cpu >= 0 ||
+	    (options->profile && !text_is(options->profile, session->hardware->cpu_profile)))
+		return NULL;
+	return best_reader(&session->machine.topology, !session->reader->efficiency_core);
 }
 
 void session_close(struct session *session)

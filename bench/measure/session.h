@@ -60,6 +60,12 @@ struct session {
 int session_open(struct session *session, const struct session_options *options, struct run *run,
 		 struct error *err);
 
+/* Releases the reader, and goes on as if opened for `cpu` and `run`, on the same machine. */
+int session_move(struct session *session, unsigned cpu, struct run *run, struct error *err);
+
+/* The best reader among a hybrid CPU's other kind of core. NULL if the options name one kind. */
+const struct topology_cpu *session_other_kind(const struct session *session);
+
 void session_close(struct session *session);
 
 /* ERROR_TIMEOUT once the deadline has passed. */

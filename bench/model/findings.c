@@ -34,7 +34,7 @@ struct finding *findings_vadd(struct findings *findings, const char *experiment,
 {
 	struct pool *pool = findings->pool;
 	struct finding finding = { experiment, result, cause,
-				   .text = pool_vformat(pool, format, args) };
+				   .text = pool_vformat(pool, format, args), .cpu = -1 };
 
 	return list_add(pool, findings->all, POOL_COPY(pool, finding));
 }

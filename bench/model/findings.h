@@ -23,6 +23,7 @@ struct finding {
 	const char *text;
 	const char *role;	  /* at fault; in a sweep, the bit or event */
 	LIST(const char *) roles; /* that passed */
+	int cpu;		  /* its reader, if the run has several; else -1 */
 	const char *witness;	  /* "uncore" if the memory controllers showed it */
 	bool detail;		  /* only -v shows it: the tables, or other findings, say as much */
 
@@ -155,6 +156,7 @@ struct role_result {
 	const char *event;
 	enum role_status status;
 	bool counted_lines, counted_nothing; /* where it had to */
+	int cpu;			     /* as in a finding */
 };
 
 struct findings {

@@ -225,6 +225,7 @@ enum measurement_status {
 
 struct measurement {
 	const char *name;
+	const char *reader;  /* the tag of its reader_cpu */
 	const char *summary; /* of a forum case's variant */
 	enum measurement_status status;
 	double accesses; /* the true number of lines behind the totals; 0 if nobody knows it */

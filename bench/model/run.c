@@ -63,7 +63,8 @@ void run_add_obstacle(struct run *run, const char *experiment, const char *cause
 
 	va_start(args, format);
 	list_add(run->pool, run->obstacles,
-		 (struct obstacle){ experiment, cause, pool_vformat(run->pool, format, args) });
+		 (struct obstacle){ experiment, cause,
+				    .text = pool_vformat(run->pool, format, args) });
 	va_end(args);
 }
 

@@ -67,6 +67,19 @@ struct written_register {
 struct obstacle {
 	const char *experiment; /* NULL for the whole run */
 	const char *cause, *text;
+	const char *reader; /* the tag of its reader_cpu */
+};
+
+/* One of several CPUs that ran the kernels and were counted: see readers.h. */
+struct reader_cpu {
+	unsigned cpu;
+	const char *tag;  /* ends the names of its experiments; NULL for the first reader */
+	const char *kind; /* "P-core" or "E-core"; NULL where all cores are alike */
+	const char *profile_name, *backend, *prefetch;
+	unsigned counters;
+	/* As in a run. NULL if the run itself, or an earlier reader, has the profile of that name.
+	 */
+	const struct profile *profile, *cpu_profile;
 };
 
 struct run {
@@ -84,6 +97,7 @@ struct run {
 	const struct profile *profile;	     /* the table under test; NULL if there is none */
 	const struct profile *cpu_profile;   /* the CPU's own, where that is another; else NULL */
 	const struct forum_case *forum_case; /* that `reproduce` ran; a record has only its name */
+	LIST(struct reader_cpu *) readers;   /* empty if there is only one */
 	LIST(struct measurement *) measurements;
 	struct timing *timing;		       /* of `bench`; else NULL */
 	LIST(const struct subject *) subjects; /* of a sweep */

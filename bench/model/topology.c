@@ -37,6 +37,11 @@ const struct topology_node *topology_nearest_node(const struct topology *topolog
 	return best;
 }
 
+const char *core_kind_name(const struct topology_cpu *cpu)
+{
+	return cpu->efficiency_core ? "E-core" : "P-core";
+}
+
 struct topology topology_copy(struct pool *pool, const struct topology *topology)
 {
 	struct topology copy = *topology;

@@ -50,4 +50,7 @@ const struct topology_node *topology_node(const struct topology *topology, unsig
 const struct topology_node *topology_nearest_node(const struct topology *topology,
 						  const struct topology_cpu *cpu);
 
+/* "P-core" or "E-core". It means something only on a hybrid CPU. */
+const char *core_kind_name(const struct topology_cpu *cpu);
+
 struct topology topology_copy(struct pool *pool, const struct topology *topology);

@@ -182,6 +182,7 @@ static TABLE(import_table,
 #define STRUCT struct measurement
 TABLE(measurement_table,
 	FIELD("name", name, REQUIRED),
+	FIELD("reader", reader, 0),
 	FIELD("summary", summary, 0),
 	WORD("status", status, measurement_status_names, 0),
 	FIELD("accesses", accesses, ALWAYS),

@@ -94,7 +94,21 @@ static TABLE(register_table,
 static TABLE(obstacle_table,
 	FIELD("experiment", experiment, ALWAYS),
 	FIELD("cause", cause, REQUIRED),
-	FIELD("text", text, REQUIRED));
+	FIELD("text", text, REQUIRED),
+	FIELD("reader", reader, 0));
+#undef STRUCT
+
+#define STRUCT struct reader_cpu
+static TABLE(reader_table,
+	FIELD("cpu", cpu, REQUIRED),
+	FIELD("tag", tag, ALWAYS),
+	FIELD("kind", kind, ALWAYS),
+	FIELD("profile_name", profile_name, ALWAYS),
+	FIELD("backend", backend, 0),
+	FIELD("prefetch", prefetch, 0),
+	FIELD("counters", counters, ALWAYS),
+	TYPED("profile", profile, TYPE_PROFILE, 0),
+	TYPED("cpu_profile", cpu_profile, TYPE_PROFILE, 0));
 #undef STRUCT
 
 #define STRUCT struct tool
@@ -116,6 +130,7 @@ TABLE(run_table,
 	STRUCTS("obstacles", obstacles, obstacle_table, 0),
 	FIELD("uncore_taken", uncore_taken, 0),
 	POINTERS("registers", registers, register_table, 0),
+	POINTERS("readers", readers, reader_table, 0),
 	INLINE("topology", topology, topology_table, 0),
 	TYPED("profile", profile, TYPE_PROFILE, 0),
 	TYPED("cpu_profile", cpu_profile, TYPE_PROFILE, 0));

@@ -12,7 +12,8 @@ static TABLE(role_result_table,
 	FIELD("event", event, ALWAYS),
 	WORD("status", status, role_status_names, ALWAYS),
 	FIELD("counted_lines", counted_lines, ALWAYS),
-	FIELD("counted_nothing", counted_nothing, ALWAYS));
+	FIELD("counted_nothing", counted_nothing, ALWAYS),
+	FIELD("cpu", cpu, 0));
 #undef STRUCT
 
 #define STRUCT struct findings

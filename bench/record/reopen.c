@@ -1,13 +1,14 @@
 /* A loaded record, made ready for the judge. A file may hold anything, so all of it is checked. */
 #include <jansson.h>
 
+#include "bench/model/readers.h"
 #include "bench/record/cases.h"
 #include "bench/record/load.h"
 
-static int resolve_profile(struct record *record, const char *key, const struct profile **resolved,
-			   const char *name, struct error *err)
+static int resolve_profile(struct record *record, const json_t *owner, const char *key,
+			   const struct profile **resolved, const char *name, struct error *err)
 {
-	json_t *document = json_object_get(record->loaded, key);
+	json_t *document = json_object_get(owner, key);
 	struct profile *profile = NULL;
 
 	if (document &&
@@ -16,6 +17,24 @@ static int resolve_profile(struct record *record, const char *key, const struct 
 		return -1;
 	*resolved = run_keep_profile(&record->run, profile);
 	return 0;
+}
+
+static int resolve_profiles(struct record *record, const char *name, struct error *err)
+{
+	const json_t *top = record->loaded;
+	struct run *run = &record->run;
+
+	for_each (reader, run->readers) {
+		const json_t *own = json_array_get(json_object_get(top, "readers"), reader_index);
+
+		if (resolve_profile(record, own, "profile", &reader->profile, name, err) < 0 ||
+		    resolve_profile(record, own, "cpu_profile", &reader->cpu_profile, name, err) <
+			    0)
+			return -1;
+	}
+	if (resolve_profile(record, top, "profile", &run->profile, name, err) < 0)
+		return -1;
+	return resolve_profile(record, top, "cpu_profile", &run->cpu_profile, name, err);
 }
 
 /* The run's own, or a built-in one: a record must not make us open a file that it names. */
@@ -60,6 +79,20 @@ static bool can_be_judged(const struct run *run, const struct measurement *measu
 	       (measurement->status != STATUS_MEASURED || measurement->windows.count > 0);
 }
 
+static bool all_can_be_judged(const struct run *run)
+{
+	for_each (reader, run->readers) {
+		const struct run part = run_of_reader(run, reader);
+
+		if (!all_can_be_judged(&part))
+			return false;
+	}
+	for_each (measurement, run->measurements)
+		if (!can_be_judged(run, measurement))
+			return false;
+	return true;
+}
+
 static int refuse(const struct record *record, const char *name, struct error *err)
 {
 	return error_set(err, ERROR_USAGE,
@@ -75,14 +108,12 @@ int record_reopen(struct record *record, const char *name, struct error *err)
 {
 	struct run *run = &record->run;
 
-	if (resolve_profile(record, "profile", &run->profile, name, err) < 0 ||
-	    resolve_profile(record, "cpu_profile", &run->cpu_profile, name, err) < 0)
+	if (resolve_profiles(record, name, err) < 0)
 		return -1;
-	if (run->origin != ORIGIN_IMPORTED && !run->topology.cpu_count)
+	if ((run->origin != ORIGIN_IMPORTED && !run->topology.cpu_count) ||
+	    !readers_are_consistent(run) || !all_can_be_judged(run))
 		return refuse(record, name, err);
 	for_each (measurement, run->measurements) {
-		if (!can_be_judged(run, measurement))
-			return refuse(record, name, err);
 		if (measurement->import && resolve_import(run, measurement->import, name, err) < 0)
 			return -1;
 		if (measurement->conditions)

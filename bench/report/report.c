@@ -73,6 +73,17 @@ void report_add_notes(struct page *page, const struct record *record)
 		page_item(page, "note", "%s", or_empty(note));
 }
 
+/* That an experiment passed or was skipped is the same news from every reader. */
+static const char *text_with_cpu(struct pool *pool, const struct finding *finding)
+{
+	bool routine = finding->experiment &&
+		       (finding->result == RESULT_PASS || finding->result == RESULT_SKIP);
+
+	return finding->cpu < 0 || routine
+		       ? finding->text
+		       : pool_format(pool, "on CPU %d, %s", finding->cpu, finding->text);
+}
+
 void report_add_findings(struct page *page, const struct report *report)
 {
 	static const enum result order[] = { RESULT_FAIL, RESULT_KNOWN, RESULT_SKIP, RESULT_PASS };
@@ -82,7 +93,7 @@ void report_add_findings(struct page *page, const struct report *report)
 
 		for_each (finding, report->record->findings.all)
 			if (finding->result == order[i])
-				groups_add(by_text, finding->text, finding);
+				groups_add(by_text, text_with_cpu(page->pool, finding), finding);
 		for_each (alike, by_text->all)
 			add_alike(page, alike, report->verbose);
 	}

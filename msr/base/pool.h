@@ -51,6 +51,9 @@ const char *pool_vformat(struct pool *pool, const char *format, va_list args) PR
 		(list).at[(list).count++] = item_;                                                 \
 	})
 
+/* Empties a list. A copy of it keeps its items. */
+#define list_clear(list) ((list).at = NULL, (list).count = 0)
+
 /* Declares `item` as a copy of each item in turn. Items added meanwhile are visited too. */
 #define for_each(item, list)                                                                       \
 	for (size_t item##_index = 0, item##_open = 1; item##_open; item##_open = 0)               \

@@ -9,6 +9,7 @@
 #include "bench/commands/session_args.h"
 #include "bench/judge/judge.h"
 #include "bench/measure/facts.h"
+#include "bench/model/readers.h"
 #include "bench/record/experiments.h"
 
 #define MAX_EXTRA_EVENTS 64
@@ -84,6 +85,29 @@ static int resolve_events(struct event_list *list, const struct session *session
 	return status;
 }
 
+/* -e is left to the first reader: the same encoding means something else on another kind of core.
+ */
+static void audit_other_kind(struct session *session, const struct experiments *experiments,
+			     enum prefetch_state prefetch)
+{
+	const struct topology_cpu *other = session_other_kind(session);
+	struct run *whole = session->run;
+	struct error err;
+
+	if (!other || !whole->measurements.count)
+		return;
+
+	struct run *part = POOL_COPY(whole->pool, readers_new_part(whole));
+
+	readers_start(whole, session->reader->id, core_kind_name(session->reader));
+	if (session_move(session, other->id, part, &err) < 0) {
+		run_add_error(whole, NULL, &err);
+		return;
+	}
+	audit_measure(session, experiments, prefetch, NULL);
+	readers_add(whole, part, other->id, core_kind_name(other), core_kind_name(other));
+}
+
 /* Everything that can be wrong with the options is found before a register is written. */
 static int audit(struct invocation *call, struct session *session, struct error *err)
 {
@@ -106,6 +130,7 @@ static int audit(struct invocation *call, struct session *session, struct error 
 	    gate_prepare(&rules, args, run, err) < 0)
 		return -1;
 	audit_measure(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF, extra);
+	audit_other_kind(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF);
 	judge(run, &call->record->findings);
 	gate_apply(&rules, call->record);
 	return command_finish(call, err);

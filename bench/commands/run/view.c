@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "bench/model/readers.h"
 #include "bench/report/experiments.h"
 
 /* A rare source gets a column once it has served this share of some experiment's lines. */
@@ -266,7 +267,8 @@ static void add_coverage(struct page *page, const struct findings *findings, boo
 		  right == 1 ? "was checked and is" : "were checked and are", rest);
 }
 
-static void fill(struct page *page, const struct record *record, bool verbose)
+/* Returns whether anything was counted. */
+static bool add_reader(struct page *page, const struct record *record, bool verbose)
 {
 	struct analyses ran = { 0 };
 	bool counted = false;
@@ -281,7 +283,7 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 	}
 	if (!counted) {
 		add_timings(page, record);
-		return;
+		return false;
 	}
 	add_ledger(page, &ran, &record->findings);
 	if (verbose || text_is(record->run.machine.prefetch, "on"))
@@ -290,15 +292,34 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		add_user_event(page, &ran, event);
 	if (record->findings.roles.count)
 		add_coverage(page, &record->findings, verbose);
-	if (!verbose) {
-		page_text(page, "-v shows every event's count beside what it should have been.");
-		return;
-	}
+	if (!verbose)
+		return true;
 	for_each (analysis, ran) {
 		add_experiment_details(page, analysis);
 		add_ratios(page, analysis);
 	}
-	page_heading(page, "Findings");
+	return true;
+}
+
+static void fill(struct page *page, const struct record *record, bool verbose)
+{
+	bool counted = !record->run.readers.count && add_reader(page, record, verbose);
+
+	for_each (reader, record->run.readers) {
+		const struct record part = { .run = run_of_reader(&record->run, reader),
+					     .findings = findings_of_reader(&record->findings,
+									    reader) };
+
+		page_heading(page, "%s%sCPU %u, profile %s: %s", or_empty(reader->kind),
+			     reader->kind ? ", " : "", reader->cpu,
+			     reader->profile_name ? reader->profile_name : "none",
+			     verdict_names[part.findings.verdict]);
+		counted |= add_reader(page, &part, verbose);
+	}
+	if (counted && !verbose)
+		page_text(page, "-v shows every event's count beside what it should have been.");
+	if ((counted && verbose) || record->run.readers.count)
+		page_heading(page, "Findings");
 }
 
 const struct view view_run = { .fill = fill };

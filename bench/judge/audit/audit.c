@@ -274,8 +274,8 @@ static void list_roles(struct findings *findings, const struct profile *profile)
 		if (role_is_judged(event->role) && !result_of(findings, event->role->name))
 			list_add(findings->pool, findings->roles,
 				 POOL_COPY(findings->pool,
-					   (struct role_result){ event->role,
-								 .event = event->name }));
+					   (struct role_result){ event->role, .event = event->name,
+								 .cpu = -1 }));
 }
 
 /* Leaving a broken role out of a profile must not mend the machine. */
