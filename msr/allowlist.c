@@ -22,7 +22,10 @@ enum {
 	KNL = 1 << 11,
 };
 
-/* Models of Intel's family 6. */
+/*
+ * Models of Intel's family 6. A new one needs no entry: its core registers are open, and its uncore
+ * is counted through the kernel. An entry adds the uncore's MSRs, which move from die to die.
+ */
 static const struct {
 	unsigned cpus;
 	uint8_t models[6];
@@ -168,6 +171,11 @@ unsigned allowlist_cpus(const struct cpuid *cpuid)
 		if (memchr(groups[i].models, model, sizeof(groups[i].models)))
 			cpus |= groups[i].cpus;
 	return cpus & CORE2 ? cpus : cpus | AFTER_CORE2;
+}
+
+bool allowlist_has_uncore(unsigned cpus)
+{
+	return cpus & ~(INTEL | CORE2 | AFTER_CORE2);
 }
 
 const struct allowed *allowlist_at(size_t index)

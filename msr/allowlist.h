@@ -49,6 +49,8 @@ struct allowed {
 /* The groups of rows that apply to a CPU; 0 if none does. */
 unsigned allowlist_cpus(const struct cpuid *cpuid);
 
+bool allowlist_has_uncore(unsigned cpus);
+
 /* NULL past the last row. */
 const struct allowed *allowlist_at(size_t index);
 

@@ -17,7 +17,11 @@ static enum vendor read_vendor(const struct cpuid *cpuid)
 
 	if (memcmp(name, "GenuineIntel", sizeof(name)) == 0)
 		return VENDOR_INTEL;
-	return memcmp(name, "AuthenticAMD", sizeof(name)) == 0 ? VENDOR_AMD : VENDOR_OTHER;
+	/* Hygon's cores are Zen, and Linux counts them with AMD's driver. */
+	if (memcmp(name, "AuthenticAMD", sizeof(name)) == 0 ||
+	    memcmp(name, "HygonGenuine", sizeof(name)) == 0)
+		return VENDOR_AMD;
+	return VENDOR_OTHER;
 }
 
 static void read_brand(struct cpu_id *id, const struct cpuid *cpuid)
@@ -35,6 +39,23 @@ static void read_brand(struct cpu_id *id, const struct cpuid *cpuid)
 			id->brand[to++] = brand[from];
 }
 
+/*
+ * On a hybrid CPU leaf 0xA gives what all cores have. Leaf 0x23 gives this one's own; Alder Lake
+ * lacks it, and Linux adds two general counters and a fixed one on its P-cores.
+ */
+static void read_own_counters(struct cpu_id *id, const struct cpuid *cpuid)
+{
+	if (cpuid->query(cpuid->self, 7, 1).eax & BIT(8) && leaf(cpuid, 0x23).eax & BIT(1)) {
+		struct cpuid_leaf own = cpuid->query(cpuid->self, 0x23, 1);
+
+		id->counters = __builtin_ctzll(~(uint64_t)own.eax);
+		id->fixed_counters = __builtin_ctzll(~(uint64_t)own.ebx);
+	} else if (!id->efficiency_core && !id->hypervisor && id->counters == 6) {
+		id->counters += 2;
+		id->fixed_counters += 1;
+	}
+}
+
 /* SDM vol. 3B, architectural performance monitoring: CPUID leaf 0xA. */
 static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 {
@@ -47,7 +68,7 @@ static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 	uint32_t features = leaf(cpuid, 7).edx;
 
 	id->hybrid = features & BIT(15);
-	id->efficiency_core = id->hybrid && leaf(cpuid, 0x1a).eax >> 24 == EFFICIENCY_CORE;
+	id->efficiency_core = leaf(cpuid, 0x1a).eax >> 24 == EFFICIENCY_CORE;
 	id->pmu_version = msr_extract(MSR_BITS(7, 0), pmu.eax);
 	if (!id->pmu_version)
 		return;
@@ -59,6 +80,8 @@ static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 		id->fixed_counters = msr_extract(MSR_BITS(4, 0), pmu.edx);
 		id->fixed_bits = msr_extract(MSR_BITS(12, 5), pmu.edx);
 	}
+	if (id->hybrid)
+		read_own_counters(id, cpuid);
 	id->has_capabilities = leaf(cpuid, 1).ecx & BIT(15);
 	id->tsx_owns_pmc3 = (features & BIT(13)) && !(features & BIT(11));
 	id->only_four_count = id->counters > 4 && id->family == 6 &&
@@ -72,10 +95,13 @@ static void read_amd_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 
 	id->amd_prefetch_control = leaf(cpuid, 0x80000021).eax & BIT(13);
 	id->amd_l3_counters = features & BIT(28);
-	if (!(features & BIT(23)))
+	/* The four counters of older CPUs have no flag, so a guest cannot tell if it has them. */
+	if (!(features & BIT(23)) && (id->hypervisor || id->family < 0xf))
 		return;
 	id->pmu_version = v2.eax & BIT(0) ? 2 : 1;
-	id->counters = id->pmu_version == 2 ? msr_extract(MSR_BITS(3, 0), v2.ebx) : 6;
+	id->counters = features & BIT(23) ? 6 : 4;
+	if (id->pmu_version == 2)
+		id->counters = msr_extract(MSR_BITS(3, 0), v2.ebx);
 	id->counter_bits = 48;
 	id->has_llc_misses = true;
 }

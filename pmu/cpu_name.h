@@ -9,9 +9,8 @@
 struct cpu_name {
 	char text[96];	     /* the first text that named a CPU; empty if none did */
 	const char *profile; /* a built-in one; NULL if none fits, or if only `id` is known */
-	const char *libpfm;  /* libpfm4's core PMU, where the profile names none; or NULL */
 	struct cpu_id id;    /* if it says more than the profile; else its vendor is VENDOR_OTHER */
-	size_t rank;	     /* of the row that gave `profile`; the lowest is the most exact */
+	size_t rank;	     /* of the alias that gave `profile`; the lowest is the most exact */
 	unsigned offers;
 };
 

@@ -68,6 +68,14 @@ static const struct counter_constraint sapphire_rapids_constraints[] = {
 	SNOOP_STYLE(0xb7, 0xbb, valid), .counters = 4, .constraints = (rules),                     \
 					.linux_lacks_constraints = true
 
+/* Linux allows Crestmont further bits, from 38 up, which no event here needs. */
+#define ATOM_STYLE(general)                                                                        \
+	.vendor = VENDOR_INTEL, .counters = (general), .offcore_count = 2,                         \
+	.offcore = { { 0xb7, 0x01, 0x3fffffffff }, { 0xb7, 0x02, 0x3fffffffff } },                 \
+	.request_bits = OFFCORE_REQUESTS, .supplier_and_snoop = true,                              \
+	.prefetch_msr = MSR_MISC_FEATURE_CONTROL, .prefetch_off = 0xd, .prefetch_off_l1 = 0xc,     \
+	.prefetch_off_optional = MSR_BITS(5, 4)
+
 static const struct pmu_family families[] = {
 	{ .name = "architectural", .vendor = VENDOR_INTEL, .counters = 2 },
 	{ .name = "core2",
@@ -102,6 +110,9 @@ static const struct pmu_family families[] = {
 	  .constraints = sapphire_rapids_constraints,
 	  /* Next page and AMP; on Granite Rapids also LLC page and array of pointers. */
 	  .prefetch_off_optional = MSR_BITS(7, 4) },
+	/* These have no adjacent-line prefetcher, and so no bit 1. */
+	{ .name = "gracemont", ATOM_STYLE(6) },
+	{ .name = "crestmont", ATOM_STYLE(8) },
 	{ .name = "knights-landing",
 	  .vendor = VENDOR_INTEL,
 	  .counters = 2,
@@ -113,6 +124,7 @@ static const struct pmu_family families[] = {
 	  .prefetch_msr = MSR_MISC_FEATURE_CONTROL,
 	  .prefetch_off = 0x3,
 	  .prefetch_off_l1 = 0x1 },
+	{ .name = "amd-before-zen", .vendor = VENDOR_AMD, .counters = 4 },
 	/* The prefetch control exists only where CPUID says so, which Zen 2 never does. */
 	{ .name = "zen",
 	  .vendor = VENDOR_AMD,

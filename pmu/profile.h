@@ -63,9 +63,25 @@ struct event_words {
 	const char *includes, *excludes;
 };
 
+enum core_kind {
+	CORE_ANY,
+	CORE_P,
+	CORE_E,
+	CORE_ATOM, /* the E-cores of a CPU that has no others */
+};
+
 struct cpu_range {
 	unsigned family, first_model, last_model;
 	uint32_t steppings; /* bit i for stepping i */
+	enum core_kind cores;
+};
+
+/* The CPUs that a profile is for, and those that may borrow it if they have none. */
+struct cpu_coverage {
+	struct cpu_range ranges[PROFILE_CPU_RANGES];
+	size_t count;
+	unsigned lends_from; /* the lowest family; 0 if it is lent to none */
+	enum core_kind lends_to;
 };
 
 #define PROFILE_METRICS 3
@@ -78,12 +94,13 @@ struct profile {
 	const char *libpfm_stand_in;	 /* a like PMU, where libpfm4 lacks that one; or NULL */
 	const char *libpfm_uncore;	 /* how its names for the uncore PMUs begin, or NULL */
 
-	struct cpu_range cpus[PROFILE_CPU_RANGES]; /* none: any CPU of the vendor */
-	size_t cpu_count;
+	struct cpu_coverage cpus; /* if it names none and lends to none: any CPU of the vendor */
 	struct cpu_id cpu; /* the CPU that it was chosen for, or else the first that it names */
 
 	bool inclusive_llc;	      /* false for a victim cache, and where it is not known */
 	bool stores_may_skip_read;    /* a full-line store may be an ItoM instead of an RFO */
+	bool hidden_prefetchers;      /* the register leaves some on, and no event counts them */
+	unsigned l3s_per_die;	      /* where each die has its own memory; else 0 */
 	uint32_t other_node;	      /* what memory on another node of this package may count as */
 	uint64_t llc_misses_requests; /* the request bits that LLC_MISSES includes */
 	/* Each is a further set of request bits that it may include, where the documents are
@@ -133,6 +150,10 @@ int profile_for_cpu(struct profile **profile, const struct cpu_id *id, struct er
 /* The same for a CPU that a tool has named. If no profile covers it, *profile is NULL. */
 int profile_for_cpu_name(struct profile **profile, const struct cpu_name *cpu, struct error *err);
 
+/* The built-in profile that a CPU without one of its own can borrow; NULL if none is near. */
+const char *profile_nearest(const struct cpu_id *id);
+
+bool coverage_names(const struct cpu_coverage *coverage, const struct cpu_id *id);
 bool profile_matches(const struct profile *profile, const struct cpu_id *id);
 
 /* Accepts NULL. */

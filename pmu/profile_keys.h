@@ -39,8 +39,8 @@ double key_share(const struct key *key);
 uint64_t key_hex(const struct key *key, uint64_t valid_bits);
 uint32_t key_sources(const struct key *key);
 
-/* "cpus" alone, which is enough to tell whether a profile is worth reading. */
-void profile_read_cpus(struct profile *profile, const struct key *top);
+/* "cpus" and "lends_to" alone, which tell whether a profile is worth reading. */
+void profile_read_coverage(struct cpu_coverage *coverage, const struct key *top);
 
 /* The sections that describe OFFCORE_RSP, and the events that they compose. */
 void profile_read_offcore(struct profile *profile, const struct key *top);

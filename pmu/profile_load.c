@@ -5,40 +5,21 @@
 
 #include "msr/base/text.h"
 #include "pmu/datafile.h"
+#include "pmu/profile_index.h"
 #include "pmu/profile_keys.h"
 
 #define PROFILE_FILE_LIMIT MIB
 
-static const struct built_in {
-	const char *name, *text;
-} built_ins[] = {
-#define ENTRY(name, text) { name, text },
-#include "profiles.inc"
-#undef ENTRY
-};
-
-const char *profile_name(size_t index)
-{
-	return index < ARRAY_SIZE(built_ins) ? built_ins[index].name : NULL;
-}
-
-static const struct built_in *find_built_in(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(built_ins); i++)
-		if (strcasecmp(built_ins[i].name, name) == 0)
-			return &built_ins[i];
-	return NULL;
-}
-
-static json_t *parse_built_in(const struct built_in *built_in, struct error *err)
+/* The index has read "known_as", which a record or a written profile has no use for. */
+static json_t *parse_built_in(const char *name, struct error *err)
 {
 	json_error_t syntax;
-	json_t *document = json_loads(built_in->text, JSON_REJECT_DUPLICATES, &syntax);
+	json_t *document = json_loads(built_in_text(name), JSON_REJECT_DUPLICATES, &syntax);
 
 	if (!document)
 		error_set(err, ERROR_USAGE, "correct it and rebuild",
-			  "pmu/profiles/%s.json, line %d: %s", built_in->name, syntax.line,
-			  syntax.text);
+			  "pmu/profiles/%s.json, line %d: %s", name, syntax.line, syntax.text);
+	json_object_del(document, "known_as");
 	return document;
 }
 
@@ -75,17 +56,16 @@ static json_t *merge(json_t *document, const char *label, struct error *err)
 		key_fail(&format, "must be %d, a whole number without quotes", PROFILE_FORMAT);
 
 	const char *name = key_text(&extends);
-	const struct built_in *parent = name ? find_built_in(name) : NULL;
 
-	if (name && !parent)
+	if (name && !built_in_text(name))
 		key_fail(&extends, "is \"%s\", which is not a built-in profile", name);
 	if (faults.failed)
 		return NULL;
-	if (!parent)
+	if (!name)
 		return json_incref(document);
 
-	json_t *inherited = parse_built_in(parent, err);
-	json_t *merged = inherited ? merge(inherited, parent->name, err) : NULL;
+	json_t *inherited = parse_built_in(name, err);
+	json_t *merged = inherited ? merge(inherited, name, err) : NULL;
 
 	json_decref(inherited);
 	if (!merged)
@@ -94,6 +74,7 @@ static json_t *merge(json_t *document, const char *label, struct error *err)
 	json_object_del(merged, "name");
 	json_object_del(merged, "description");
 	json_object_del(merged, "cpus");
+	json_object_del(merged, "lends_to");
 	patch(merged, document, true);
 	json_object_del(merged, "extends");
 	return merged;
@@ -118,12 +99,10 @@ int profile_from_json(struct profile **profile, json_t *document, const char *la
 
 static int unknown_profile(const char *name, struct error *err)
 {
-	char known[sizeof(err->remedy)] = "";
-
-	for (size_t i = 0; i < ARRAY_SIZE(built_ins); i++)
-		text_join(known, sizeof(known), ", ", built_ins[i].name);
-	error_set(err, ERROR_USAGE, "", "unknown profile '%s'", name);
-	return error_remedy(err, "name a file, a CPU such as X5650, or one of %s", known);
+	return error_set(
+		err, ERROR_USAGE,
+		"name a file, a CPU such as X5650, or one from 'pmuaudit events --list-profiles'",
+		"unknown profile '%s'", name);
 }
 
 static int load_for_name(struct profile **profile, const struct cpu_name *cpu, struct error *err)
@@ -134,14 +113,12 @@ static int load_for_name(struct profile **profile, const struct cpu_name *cpu, s
 		return -1;
 	if (cpu->id.vendor != VENDOR_OTHER)
 		(*profile)->cpu = cpu->id;
-	if (cpu->libpfm)
-		(*profile)->libpfm_core = cpu->libpfm;
 	return 0;
 }
 
 int profile_load(struct profile **profile, const char *name_or_path, struct error *err)
 {
-	const struct built_in *built_in = find_built_in(name_or_path);
+	bool built_in = built_in_text(name_or_path);
 	struct cpu_name cpu = { 0 };
 
 	*profile = NULL;
@@ -151,7 +128,7 @@ int profile_load(struct profile **profile, const char *name_or_path, struct erro
 		return unknown_profile(name_or_path, err);
 
 	json_t *document =
-		built_in ? parse_built_in(built_in, err)
+		built_in ? parse_built_in(name_or_path, err)
 			 : datafile_load(name_or_path, PROFILE_FILE_LIMIT, "profile", err);
 	int status = document ? profile_from_json(profile, document, name_or_path, err) : -1;
 
@@ -159,35 +136,45 @@ int profile_load(struct profile **profile, const char *name_or_path, struct erro
 	return status;
 }
 
-static bool names_cpu(const struct profile *profile, const struct cpu_id *id)
-{
-	for (size_t i = 0; i < profile->cpu_count; i++) {
-		const struct cpu_range *range = &profile->cpus[i];
-
-		if (id->family == range->family && id->model >= range->first_model &&
-		    id->model <= range->last_model && range->steppings & BIT(id->stepping & 0xf))
-			return true;
-	}
-	return false;
-}
-
 bool profile_matches(const struct profile *profile, const struct cpu_id *id)
 {
+	const struct cpu_coverage *cpus = &profile->cpus;
+
 	return id->vendor == profile->family->vendor &&
-	       (profile->cpu_count == 0 || names_cpu(profile, id));
+	       ((!cpus->count && !cpus->lends_from) || coverage_names(cpus, id));
 }
 
-/* Reads no more than "cpus": merging and checking every profile would slow each start. */
-static bool built_in_names_cpu(const struct built_in *built_in, const struct cpu_id *id)
+/* Of the profiles that `next` yields, the vendor's that lends to the newest family. */
+static const char *newest_of(const char *(*next)(const struct cpu_id *, size_t *),
+			     const struct cpu_id *id)
 {
-	struct error unused; /* a broken built-in profile is reported when it is loaded */
-	struct key_faults faults = { .label = built_in->name, .err = &unused };
-	struct key top = { .faults = &faults, .value = parse_built_in(built_in, &unused) };
-	struct profile sketch = { 0 };
+	const char *name, *newest = NULL;
+	unsigned family = 0;
 
-	profile_read_cpus(&sketch, &top);
-	json_decref(top.value);
-	return names_cpu(&sketch, id);
+	for (size_t index = 0; (name = next(id, &index));) {
+		struct profile *profile;
+		struct error unused; /* a broken built-in profile is reported when it is used */
+
+		if (profile_load(&profile, name, &unused) == 0 && profile &&
+		    profile->family->vendor == id->vendor && profile->cpus.lends_from >= family) {
+			newest = name;
+			family = profile->cpus.lends_from;
+		}
+		profile_free(profile);
+	}
+	return newest;
+}
+
+/* For the guest of a hybrid CPU, that is the host's own. */
+const char *profile_nearest(const struct cpu_id *id)
+{
+	struct cpu_id host = *id;
+
+	host.hypervisor = false;
+
+	const char *own = newest_of(built_in_naming, &host);
+
+	return own ? own : newest_of(built_in_lending_to, id);
 }
 
 static int load_for(struct profile **profile, const char *name, const struct cpu_id *id,
@@ -206,19 +193,21 @@ static int load_for(struct profile **profile, const char *name, const struct cpu
 
 int profile_for_cpu(struct profile **profile, const struct cpu_id *id, struct error *err)
 {
+	const char *name;
+
 	*profile = NULL;
-	for (size_t i = 0; i < ARRAY_SIZE(built_ins) && !*profile; i++)
-		if (built_in_names_cpu(&built_ins[i], id) &&
-		    load_for(profile, built_ins[i].name, id, err) < 0)
+	for (size_t index = 0; !*profile && (name = built_in_naming(id, &index));)
+		if (load_for(profile, name, id, err) < 0)
 			return -1;
 	if (!*profile && load_for(profile, "architectural", id, err) < 0)
 		return -1;
 	if (*profile)
 		return 0;
-	return error_set(err, ERROR_UNAVAILABLE,
-			 "name a near one with --profile, or write one as docs/profiles.md shows",
-			 "no profile covers this CPU (vendor %s, family 0x%x, model 0x%x)",
-			 vendor_name(id->vendor), id->family, id->model);
+	error_set(err, ERROR_UNAVAILABLE, "write one as docs/profiles.md shows",
+		  "no profile covers this CPU (vendor %s, family 0x%x, model 0x%x)",
+		  vendor_name(id->vendor), id->family, id->model);
+	name = profile_nearest(id);
+	return name ? error_remedy(err, "borrow the nearest with --profile %s", name) : -1;
 }
 
 int profile_for_cpu_name(struct profile **profile, const struct cpu_name *cpu, struct error *err)

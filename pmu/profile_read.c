@@ -8,7 +8,7 @@
 #define TOP_KEYS                                                                                   \
 	"format name description references cpus registers uncore libpfm4 inclusive_llc "          \
 	"stores_may_skip_read other_node llc_misses events requests responses bits metrics "       \
-	"errata lost"
+	"errata lost known_as lends_to hidden_prefetchers l3s_per_die"
 #define EVENT_KEYS "name event umask edge counters maybe includes excludes"
 #define REFERENCES 32
 
@@ -57,6 +57,8 @@ static void read_traits(struct profile *profile, const struct key *top)
 {
 	struct key inclusive = key_optional(top, "inclusive_llc");
 	struct key stores = key_optional(top, "stores_may_skip_read");
+	struct key hidden = key_optional(top, "hidden_prefetchers");
+	struct key l3s = key_optional(top, "l3s_per_die");
 	struct key other_node = key_optional(top, "other_node");
 	struct key libpfm = key_optional(top, "libpfm4");
 	struct key references = key_optional(top, "references");
@@ -65,6 +67,10 @@ static void read_traits(struct profile *profile, const struct key *top)
 	profile->description = required_text_at(top, "description");
 	profile->inclusive_llc = key_flag(&inclusive);
 	profile->stores_may_skip_read = key_flag(&stores);
+	profile->hidden_prefetchers = key_flag(&hidden);
+	profile->l3s_per_die = json_integer_value(l3s.value);
+	if (l3s.value && (json_integer_value(l3s.value) < 1 || json_integer_value(l3s.value) > 64))
+		key_fail(&l3s, "must be a whole number from 1 to 64");
 	profile->other_node = key_sources(&other_node);
 	if (!profile->other_node)
 		profile->other_node = SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM;
@@ -80,74 +86,17 @@ static void read_traits(struct profile *profile, const struct key *top)
 	}
 }
 
-/* "0x1a", or "0x30-0x4f". */
-static void read_range(const struct key *key, unsigned limit, unsigned *first, unsigned *last)
+static void read_cpus(struct profile *profile, const struct key *top)
 {
-	const char *text = json_string_value(key->value);
-	char copy[32] = "";
-	uint64_t low = 0, high = 0;
+	const struct cpu_range *first = &profile->cpus.ranges[0];
 
-	text_append(copy, sizeof(copy), "%s", text ? text : "");
-
-	char *dash = strchr(copy, '-');
-	const char *upper = dash ? dash + 1 : copy;
-
-	if (dash)
-		*dash = '\0';
-	if (strncasecmp(copy, "0x", 2) != 0 || strncasecmp(upper, "0x", 2) != 0 ||
-	    !text_to_u64(copy, &low) || !text_to_u64(upper, &high) || low > high || high > limit) {
-		key_fail(key, "must be a hex string up to 0x%x, or a range such as \"0x0-0x4\"",
-			 limit);
-		low = high = 0;
-	}
-	*first = low;
-	*last = high;
-}
-
-static void read_cpu(struct profile *profile, const struct key *cpu)
-{
-	struct key family = key_required(cpu, "family");
-	struct key models = key_required(cpu, "models");
-	struct key steppings = key_optional(cpu, "steppings");
-	struct cpu_range range = { .family = key_hex(&family, 0x1ff) };
-
-	for (size_t i = 0; i < key_length(&steppings, 16); i++) {
-		struct key item = key_item(&steppings, i);
-		unsigned first, last;
-
-		read_range(&item, 0xf, &first, &last);
-		range.steppings |= MSR_BITS(last, first);
-	}
-	if (!range.steppings)
-		range.steppings = 0xffff;
-	if (key_length(&models, PROFILE_CPU_RANGES) == 0)
-		key_fail(&models, "is empty");
-	for (size_t i = 0; i < key_length(&models, PROFILE_CPU_RANGES); i++) {
-		struct key item = key_item(&models, i);
-
-		read_range(&item, 0xff, &range.first_model, &range.last_model);
-		if (profile->cpu_count == PROFILE_CPU_RANGES)
-			key_fail(&item, "is past the limit of %d models", PROFILE_CPU_RANGES);
-		else
-			profile->cpus[profile->cpu_count++] = range;
-	}
-}
-
-void profile_read_cpus(struct profile *profile, const struct key *top)
-{
-	struct key cpus = key_optional(top, "cpus");
-
-	for (size_t i = 0; i < key_length(&cpus, PROFILE_CPU_RANGES); i++) {
-		struct key cpu = key_item(&cpus, i);
-
-		if (key_object(&cpu, "family models steppings"))
-			read_cpu(profile, &cpu);
-	}
-	if (profile->cpu_count) {
-		profile->cpu.family = profile->cpus[0].family;
-		profile->cpu.model = profile->cpus[0].first_model;
-		profile->cpu.stepping = __builtin_ctz(profile->cpus[0].steppings);
-	}
+	profile_read_coverage(&profile->cpus, top);
+	if (!profile->cpus.count)
+		return;
+	profile->cpu.family = first->family;
+	profile->cpu.model = first->first_model;
+	profile->cpu.stepping = __builtin_ctz(first->steppings);
+	profile->cpu.efficiency_core = first->cores > CORE_P;
 }
 
 static void check_event(const struct profile *profile, const struct key *key,
@@ -370,7 +319,7 @@ int profile_read(struct profile *profile, const char *label, struct error *err)
 	profile->cpu.vendor = profile->family->vendor;
 	read_traits(profile, &top);
 	read_uncore(profile, &top);
-	profile_read_cpus(profile, &top);
+	read_cpus(profile, &top);
 	read_llc_misses(profile, &top);
 	read_events(profile, &top);
 	profile_read_offcore(profile, &top);

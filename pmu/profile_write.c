@@ -141,6 +141,10 @@ int profile_revise(struct profile **revised, const struct profile *base,
 	json_object_set_new(document, "cpus",
 			    json_pack("[{s:o, s:[o], s:[o]}]", "family", hex(cpu->family), "models",
 				      hex(cpu->model), "steppings", hex(cpu->stepping)));
+	if (cpu->hybrid)
+		json_object_set_new(json_array_get(json_object_get(document, "cpus"), 0), "cores",
+				    json_string(cpu->efficiency_core ? "E-core" : "P-core"));
+	json_object_del(document, "lends_to");
 	json_object_set_new(document, "registers", json_string(revision->family->name));
 	set_requests(document, revision);
 	set_responses(document, revision);

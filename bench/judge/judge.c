@@ -68,6 +68,29 @@ static void judge_staging(const struct run *run, struct findings *findings,
 		report_refuted(findings, measurement, llc_is_inclusive(run));
 }
 
+/* Where a count does not fit a borrowed profile, the profile is the likelier to be wrong. */
+static void spare_the_machine(const struct run *run, struct findings *findings, size_t first)
+{
+	bool spared = false;
+
+	for_each (finding, findings->all) {
+		if (finding_index < first || finding->result != RESULT_FAIL)
+			continue;
+		finding->result = RESULT_SKIP;
+		finding->cause = CAUSE_BORROWED;
+		spared = true;
+	}
+	for_each (result, findings->roles)
+		if (result->status == ROLE_FAILED)
+			result->status = ROLE_NOT_EXERCISED;
+	if (spared)
+		findings_add(
+			findings, NULL, RESULT_SKIP, CAUSE_BORROWED,
+			"the borrowed profile %s does not fit this CPU, which says nothing against "
+			"the machine; write one for it as docs/profiles.md shows.",
+			or_empty(run->machine.profile));
+}
+
 static void judge_one_reader(const struct run *run, struct findings *findings)
 {
 	for_each (obstacle, run->obstacles)
@@ -79,6 +102,9 @@ static void judge_one_reader(const struct run *run, struct findings *findings)
 		judge_staging(run, findings, analysis);
 	if (judge_knows(run->command))
 		diagnosis_of(run->command)(run, findings);
+	/* The obstacles stand: a dead counter is found without a profile. */
+	if (run->machine.borrowed)
+		spare_the_machine(run, findings, run->obstacles.count);
 }
 
 /* Each reader earns its own pass: none covers for another. */

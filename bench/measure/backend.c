@@ -4,6 +4,7 @@
 
 #include "bench/measure/session.h"
 #include "bench/measure/write_log.h"
+#include "msr/allowlist.h"
 #include "msr/recover.h"
 #include "pmu/registers.h"
 
@@ -24,10 +25,18 @@ int session_check_pmu(const struct session *session, struct error *err)
 			"run on bare metal, or let the hypervisor pass last-level cache events",
 			"CPUID says that this PMU has no LLC_MISSES event");
 	if (!session->profile)
-		return error_set(err, ERROR_UNAVAILABLE, "name the nearest one with --profile",
+		return error_set(err, ERROR_UNAVAILABLE, "use '--backend none' to time the kernels",
 				 "no profile covers %s family 0x%x model 0x%x",
 				 vendor_name(id->vendor), id->family, id->model);
 	return 0;
+}
+
+int session_check_allowlist(const struct session *session, struct error *err)
+{
+	if (allowlist_cpus(&session->machine.cpuid))
+		return 0;
+	return error_set(err, ERROR_UNAVAILABLE, "use --backend perf",
+			 "pmuaudit writes no register of this CPU");
 }
 
 static int open_device(struct session *session, struct msr *device, struct error *err)
@@ -88,8 +97,8 @@ int session_open_registers(struct session *session, struct error *err)
 {
 	struct msr device;
 
-	if (open_device(session, &device, err) < 0 || start_journal(session, device, err) < 0 ||
-	    pause_watchdog(session, err) < 0)
+	if (session_check_allowlist(session, err) < 0 || open_device(session, &device, err) < 0 ||
+	    start_journal(session, device, err) < 0 || pause_watchdog(session, err) < 0)
 		return -1;
 	session->backend = BACKEND_MSR;
 	return 0;
@@ -134,6 +143,8 @@ static int claim_registers(struct session *session, struct error *err)
 	unsigned cpu = session->reader->id;
 	uint32_t leftover = counters_find_leftover(device, &session->pmu, cpu);
 
+	if (!allowlist_find(allowlist_cpus(&session->machine.cpuid), MSR_OFFCORE_RSP_0))
+		session->pmu.offcore_count = 0;
 	if (counters_check_reachable(device, &session->pmu, cpu, err) < 0)
 		return -1;
 	if (session_check_free(session, device, err) < 0) {
@@ -217,6 +228,8 @@ int session_claim(struct session *session, struct error *err)
 	}
 	if (session_check_pmu(session, err) < 0 || claim_counters(session, err) < 0)
 		return -1;
+	if (session_profile_advice(session))
+		run_add_note(session->run, "%s", session_profile_advice(session));
 	if (session->pmu.id.only_four_count)
 		run_add_note(session->run, "Counters 4 to 7 were not used: on Broadwell they stay "
 					   "at zero in user mode.");
@@ -244,6 +257,14 @@ int session_set_prefetch(struct session *session, enum prefetch_state state, str
 	}
 	session->prefetch = state;
 	return 0;
+}
+
+enum prefetch_state session_known_prefetch(const struct session *session)
+{
+	bool hidden = session->actual &&
+		      (session->actual->hidden_prefetchers || session->profile->hidden_prefetchers);
+
+	return hidden && session->prefetch != PREFETCH_ON ? PREFETCH_UNKNOWN : session->prefetch;
 }
 
 static const char *backend_name(const struct session *session)

@@ -90,7 +90,7 @@ static void add_narrow_twin(struct event_list *list, const struct profile *profi
 /* Firmware's prefetcher into the L3 is beyond the register. */
 static bool may_prefetch(const struct session *session)
 {
-	return session->prefetch != PREFETCH_OFF ||
+	return session_known_prefetch(session) != PREFETCH_OFF ||
 	       profile_event(session->profile, ROLE_FROM(L3_PREFETCH, ANY_MISS));
 }
 

@@ -154,7 +154,7 @@ static void describe_trial(struct measurement *measurement, const struct trial *
 		.kernel = trial->job.kind,
 		.isa = trial->job.isa,
 		.stage = trial->stage,
-		.prefetch = trial->session->prefetch,
+		.prefetch = session_known_prefetch(trial->session),
 		.huge_pages = trial->buffer.huge,
 		.every_slot = trial->experiment->every_slot,
 		.rounds = trial->rounds,

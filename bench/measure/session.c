@@ -55,6 +55,7 @@ static const struct topology_cpu *best_reader(const struct topology *topology, b
 	return best;
 }
 
+/* A profile for E-cores asks for one. */
 static int choose_reader(struct session *session, struct error *err)
 {
 	const struct topology *topology = &session->machine.topology;
@@ -63,9 +64,12 @@ static int choose_reader(struct session *session, struct error *err)
 		session->reader = topology_cpu(topology, session->options.cpu);
 		return topology_check_cpu(topology, session->options.cpu, err);
 	}
-	session->reader = best_reader(topology, false);
+
+	bool efficiency_core = session->profile && session->profile->cpu.efficiency_core;
+
+	session->reader = best_reader(topology, efficiency_core);
 	if (!session->reader)
-		session->reader = best_reader(topology, true);
+		session->reader = best_reader(topology, !efficiency_core);
 	if (!session->reader)
 		return error_set(err, session->options.topology ? ERROR_USAGE : ERROR_UNAVAILABLE,
 				 "widen the cpuset", "no CPU is allowed");
@@ -103,26 +107,39 @@ static const struct profile *own_profile(struct session *session, const struct c
 		       : run_keep_profile(session->run, profile);
 }
 
+/* Accepts NULL. */
 static int load_profile(struct session *session, const char *name, struct error *err)
 {
 	struct profile *profile;
 
+	if (!name)
+		return 0;
 	if (profile_load(&profile, name, err) < 0)
 		return -1;
 	session->profile = run_keep_profile(session->run, profile);
 	return 0;
 }
 
+/* Intel's architectural events give a verdict that holds, so there a profile is only offered. */
+static const char *fallback_profile(const struct session *session, const struct cpu_id *id)
+{
+	const char *nearest = id->vendor == VENDOR_AMD ? profile_nearest(id) : NULL;
+
+	return nearest || session->options.backend != BACKEND_NONE ? nearest : "architectural";
+}
+
 static int choose_profiles(struct session *session, const struct cpu_id *id, struct error *err)
 {
-	const char *name = session->options.profile;
+	const struct profile *own = own_profile(session, id);
 	bool counts = session->options.backend != BACKEND_NONE;
 
-	session->profile = session->actual = own_profile(session, id);
-	if (!name && (session->actual || counts))
-		return 0;
-	if (load_profile(session, name ? name : "architectural", err) < 0)
+	session->actual = own;
+	if (!session->profile)
+		session->profile = own;
+	if (!session->profile && load_profile(session, fallback_profile(session, id), err) < 0)
 		return -1;
+	if (!session->profile)
+		return 0;
 	if (counts && session->profile->family->vendor != id->vendor)
 		return error_set(err, ERROR_USAGE,
 				 "name a profile of the same vendor, or add --simulate MACHINE",
@@ -130,14 +147,23 @@ static int choose_profiles(struct session *session, const struct cpu_id *id, str
 				 session->profile->name,
 				 vendor_name(session->profile->family->vendor),
 				 vendor_name(id->vendor));
-	if (!session->actual ||
-	    (is_generic(session->actual) && profile_matches(session->profile, id)))
+	if (!own || (is_generic(own) && profile_matches(session->profile, id)))
 		session->actual = session->profile;
+	session->run->machine.borrowed =
+		counts && is_generic(own) && !profile_matches(session->profile, id);
 	return 0;
 }
 
+static bool has_both_kinds(const struct topology *topology)
+{
+	for (size_t i = 1; i < topology->cpu_count; i++)
+		if (topology->cpus[i].efficiency_core != topology->cpus[0].efficiency_core)
+			return true;
+	return false;
+}
+
 /* Another machine has the CPU that --profile names, or else the one in its description. */
-static int assume_cpu(struct session *session, struct cpu_id *id, struct error *err)
+static void assume_cpu(struct session *session, struct cpu_id *id)
 {
 	const struct topology *topology = &session->machine.topology;
 
@@ -148,23 +174,24 @@ static int assume_cpu(struct session *session, struct cpu_id *id, struct error *
 		id->vendor = VENDOR_INTEL;
 	if (strcmp(topology->vendor, "AuthenticAMD") == 0)
 		id->vendor = VENDOR_AMD;
-	if (session->options.profile) {
-		if (load_profile(session, session->options.profile, err) < 0)
-			return -1;
+	if (session->profile) {
 		*id = session->profile->cpu;
 		id->vendor = session->profile->family->vendor;
-	} else {
-		session->profile = own_profile(session, id);
 	}
+	id->hybrid = id->vendor == VENDOR_INTEL && has_both_kinds(topology);
+	id->efficiency_core = id->hybrid && session->reader->efficiency_core;
+	if (!session->profile)
+		session->profile = own_profile(session, id);
 	session->actual = session->profile;
-	return 0;
 }
 
 static int identify(struct session *session, struct cpu_id *id, struct error *err)
 {
-	if (session->options.topology)
-		return assume_cpu(session, id, err);
-	return identify_reader(session, id, err) < 0 ? -1 : choose_profiles(session, id, err);
+	if (!session->options.topology)
+		return identify_reader(session, id, err) < 0 ? -1
+							     : choose_profiles(session, id, err);
+	assume_cpu(session, id);
+	return 0;
 }
 
 /*
@@ -179,10 +206,10 @@ static const struct pmu_family *choose_family(struct session *session)
 		return session->profile->family;
 	if (!is_generic(session->actual))
 		return session->actual->family;
-	session->borrowed = *session->profile->family;
-	session->borrowed.prefetch_msr = 0;
-	session->borrowed.needs_reset = false;
-	return &session->borrowed;
+	session->borrowed_registers = *session->profile->family;
+	session->borrowed_registers.prefetch_msr = 0;
+	session->borrowed_registers.needs_reset = false;
+	return &session->borrowed_registers;
 }
 
 /* Whatever part of the 16 GiB of MCDRAM is no memory node serves as a cache in front of DDR. */
@@ -226,7 +253,8 @@ static int set_up_reader(struct session *session, struct error *err)
 {
 	struct cpu_id id;
 
-	if (choose_reader(session, err) < 0 || identify(session, &id, err) < 0)
+	if (load_profile(session, session->options.profile, err) < 0 ||
+	    choose_reader(session, err) < 0 || identify(session, &id, err) < 0)
 		return -1;
 	/* Cascade Lake-AP's dies are joined like sockets, and count so. AMD's are only CCDs. */
 	if (id.vendor == VENDOR_INTEL)
@@ -243,8 +271,21 @@ int session_open(struct session *session, const struct session_options *options,
 	return open_machine(session, err) < 0 ? -1 : set_up_reader(session, err);
 }
 
+/* The CPU's own profile, named or not, leaves each kind of core to its own. */
+static bool uses_own_profile(const struct session *session)
+{
+	const char *name = session->options.profile;
+
+	return !name || (text_is(name, session->hardware->cpu_profile) &&
+			 !session->run->machine.borrowed && !session->reader->efficiency_core);
+}
+
 int session_move(struct session *session, unsigned cpu, struct run *run, struct error *err)
 {
+	const struct topology_cpu *next = topology_cpu(&session->machine.topology, cpu);
+
+	if (uses_own_profile(session) && session->pmu.id.hybrid && next && next->efficiency_core)
+		session->options.profile = NULL;
 	session_release(session);
 	*session = (struct session){ .options = session->options,
 				     .machine = session->machine,
@@ -255,12 +296,34 @@ int session_move(struct session *session, unsigned cpu, struct run *run, struct 
 
 const struct topology_cpu *session_other_kind(const struct session *session)
 {
-	const struct session_options *options = &session->options;
-
-	if (!session->pmu.id.hybrid || options->cpu >= 0 ||
-	    (options->profile && !text_is(options->profile, session->hardware->cpu_profile)))
+	if (!session->pmu.id.hybrid || session->options.cpu >= 0 || !uses_own_profile(session))
 		return NULL;
 	return best_reader(&session->machine.topology, !session->reader->efficiency_core);
+}
+
+const char *session_profile_advice(const struct session *session)
+{
+	const struct cpu_id *id = &session->pmu.id;
+	struct pool *pool = session->run->pool;
+
+	if (session->run->machine.borrowed)
+		return pool_format(
+			pool,
+			"This CPU (family 0x%x, model 0x%x) has no profile, and borrows %s: "
+			"a count that fits is right, and one that does not is no failure.",
+			id->family, id->model, session->profile->name);
+	if (!session->profile || !is_generic(session->profile) || session->options.profile)
+		return NULL;
+
+	const char *nearest = profile_nearest(id);
+
+	return pool_format(pool,
+			   "This CPU (family 0x%x, model 0x%x) has no profile%s, so only the "
+			   "architectural events apply. For more, %s%s.",
+			   id->family, id->model, id->hypervisor ? " as a guest" : "",
+			   nearest ? "borrow the nearest with --profile "
+				   : "write one as docs/profiles.md shows",
+			   or_empty(nearest));
 }
 
 void session_close(struct session *session)

@@ -38,7 +38,7 @@ struct session {
 	const struct profile *profile; /* the table under test; NULL if the CPU has none */
 	const struct profile
 		*actual; /* the CPU's own, for errata, caches and uncore; may be the same */
-	struct pmu_family borrowed; /* the registers of a CPU that we do not know */
+	struct pmu_family borrowed_registers; /* the registers of a CPU that we do not know */
 
 	enum backend backend;	       /* BACKEND_AUTO until one is open */
 	struct msr_session *registers; /* BACKEND_MSR only */
@@ -66,6 +66,9 @@ int session_move(struct session *session, unsigned cpu, struct run *run, struct 
 /* The best reader among a hybrid CPU's other kind of core. NULL if the options name one kind. */
 const struct topology_cpu *session_other_kind(const struct session *session);
 
+/* What a CPU without a profile of its own gets, and the next step. NULL for any other. */
+const char *session_profile_advice(const struct session *session);
+
 void session_close(struct session *session);
 
 /* ERROR_TIMEOUT once the deadline has passed. */
@@ -85,12 +88,18 @@ int session_claim(struct session *session, struct error *err);
 /* ERROR_UNAVAILABLE, with what would help, if there is no PMU or no profile to audit it with. */
 int session_check_pmu(const struct session *session, struct error *err);
 
+/* ERROR_UNAVAILABLE if the allowlist has no row for this CPU. */
+int session_check_allowlist(const struct session *session, struct error *err);
+
 /* ERROR_COUNTERS_TAKEN if a counter of the reader, or of a CPU with the same registers, is busy. */
 int session_check_free(const struct session *session, const struct msr *device, struct error *err);
 
 /* Switches the reader's prefetchers. After a failure the session works on, with PREFETCH_UNKNOWN.
  */
 int session_set_prefetch(struct session *session, enum prefetch_state state, struct error *err);
+
+/* What can be relied on: "off" is not, where the register leaves some prefetchers on. */
+enum prefetch_state session_known_prefetch(const struct session *session);
 
 /* Notes the backend in the run, and puts every register back. A failure becomes an obstacle. */
 void session_release(struct session *session);

@@ -63,10 +63,14 @@ static const char *choose_home(struct stage *stage, const struct session *sessio
 				      : "there is no second package";
 }
 
-/* Sub-NUMA clusters show as one L3, though each has only its own slices. Tiles have none. */
+/*
+ * Sub-NUMA clusters show as one L3, though each has only its own slices. Tiles have none. No
+ * document says how a line counts between Meteor Lake's cores without an L3 and its others.
+ */
 static bool is_near(const struct topology_cpu *reader, const struct topology_cpu *cpu)
 {
-	return cpu->package == reader->package && cpu->l2 != reader->l2 && !is_peer(reader, cpu);
+	return cpu->package == reader->package && cpu->l2 != reader->l2 && !is_peer(reader, cpu) &&
+	       (cpu->l3 < 0) == (reader->l3 < 0);
 }
 
 /* AMD classifies a forward by the home of the line, Intel by the cache that answers. */

@@ -15,8 +15,8 @@ static double flush(struct trial *trial)
 {
 	const struct machine *machine = &trial->session->machine;
 	/* Prefetchers also bring in the lines between the kernel's own. */
-	bool own_lines =
-		trial->session->prefetch == PREFETCH_OFF && !trial->experiment->with_set_up;
+	bool own_lines = session_known_prefetch(trial->session) == PREFETCH_OFF &&
+			 !trial->experiment->with_set_up;
 	size_t stride = own_lines ? trial->stage.stride : LINE_BYTES;
 	struct job job = lines_job(trial, KERNEL_FLUSH, 0, MAX(stride, LINE_BYTES));
 

@@ -2,10 +2,16 @@
 
 #include <math.h>
 
+#include "msr/allowlist.h"
+
 /* A hypervisor passes no uncore through, and AMD's L3 registers exist only where CPUID says so. */
-static bool has_uncore_registers(const struct cpu_id *id)
+static bool has_uncore_registers(const struct session *session)
 {
-	return !id->hypervisor && (id->vendor != VENDOR_AMD || id->amd_l3_counters);
+	const struct cpu_id *id = &session->pmu.id;
+
+	return session->registers && !id->hypervisor && !session->run->machine.borrowed &&
+	       allowlist_has_uncore(allowlist_cpus(&session->machine.cpuid)) &&
+	       (id->vendor != VENDOR_AMD || id->amd_l3_counters);
 }
 
 static void stay_idle(void *context, double ns)
@@ -39,7 +45,7 @@ struct uncore_site session_uncore_site(struct session *session)
 	return (struct uncore_site){
 		.family = session->actual ? session->actual->uncore : NULL,
 		.perf = &session->machine.perf,
-		.session = has_uncore_registers(&session->pmu.id) ? session->registers : NULL,
+		.session = has_uncore_registers(session) ? session->registers : NULL,
 		.cpus = cpus,
 		.cpu_count = topology->cpu_count,
 		.wait = stay_idle,

@@ -1,6 +1,7 @@
 /* The fixed words that say why a finding is what it is. Scripts test them. */
 #pragma once
 
+#define CAUSE_BORROWED		    "borrowed-profile"
 #define CAUSE_CHANGED		    "changed"
 #define CAUSE_COUNTERS_TAKEN	    "counters-taken"
 #define CAUSE_DEAD_COUNTER	    "dead-counter"

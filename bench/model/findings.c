@@ -61,9 +61,9 @@ struct analysis *findings_analysis(const struct findings *findings, const char *
 bool finding_blocks_verdict(const struct finding *finding)
 {
 	static const char *const losses[] = {
-		CAUSE_PLACEMENT, CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED,
-		CAUSE_NOISE,	 CAUSE_NO_COUNTERS,    CAUSE_UNAVAILABLE,
-		CAUSE_LOST_ROLE, CAUSE_INCONCLUSIVE,   CAUSE_TIMEOUT,
+		CAUSE_PLACEMENT,   CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED, CAUSE_NOISE,
+		CAUSE_NO_COUNTERS, CAUSE_UNAVAILABLE,	 CAUSE_LOST_ROLE,     CAUSE_INCONCLUSIVE,
+		CAUSE_TIMEOUT,	   CAUSE_BORROWED,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)

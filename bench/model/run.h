@@ -43,6 +43,7 @@ struct hardware {
 
 struct machine_facts {
 	const char *cpu, *profile;
+	bool borrowed; /* the profile was written for other CPUs, and this one has none */
 	struct hardware *hardware; /* NULL for imported counts */
 	const char *backend, *prefetch;
 	const char *host;

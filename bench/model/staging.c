@@ -1,5 +1,6 @@
 #include "bench/model/staging.h"
 
+#include <limits.h>
 #include <math.h>
 
 /* Each cache is over twice as slow as the one before, so this factor lies between two levels. */
@@ -22,17 +23,27 @@
 
 const char *const staging_names[] = { "", "unknown", "confirmed", "refuted", NULL };
 
-static bool has_one_l3(const struct topology *topology, const struct topology_cpu *reader)
+/* hwloc numbers the L3s of a node in a row. */
+static int l3s_of_node(const struct topology *topology, int node)
 {
-	for (size_t i = 0; i < topology->cpu_count; i++)
-		if (topology->cpus[i].node == reader->node && topology->cpus[i].l3 != reader->l3)
-			return false;
-	return true;
+	int first = INT_MAX, last = -1;
+
+	for (size_t i = 0; i < topology->cpu_count; i++) {
+		if (topology->cpus[i].node == node) {
+			first = MIN(first, topology->cpus[i].l3);
+			last = MAX(last, topology->cpus[i].l3);
+		}
+	}
+	return last < first ? 0 : (int)MIN((long)last - first + 1, INT_MAX);
 }
 
+/* Firmware can interleave one node over several dies, each of which calls the others remote. */
 bool home_is_unknown(const struct run *run, const struct stage *stage)
 {
-	return topology_node(&run->topology, stage->node)->package < 0;
+	int per_die = run->profile ? (int)run_cpu_profile(run)->l3s_per_die : 0;
+
+	return topology_node(&run->topology, stage->node)->package < 0 ||
+	       (per_die && l3s_of_node(&run->topology, (int)stage->node) > per_die);
 }
 
 uint32_t home_sources(const struct run *run, const struct stage *stage)
@@ -49,7 +60,7 @@ uint32_t home_sources(const struct run *run, const struct stage *stage)
 		return SOURCE_LOCAL_DRAM |
 		       (run->machine.hardware->mcdram > MCDRAM_FLAT ? SOURCE_MCDRAM : 0);
 	/* AMD's firmware can make each L3 a node, while their memory stays interleaved. */
-	if (!run->profile || (run_is_amd(run) && has_one_l3(&run->topology, reader)))
+	if (!run->profile || (run_is_amd(run) && l3s_of_node(&run->topology, reader->node) <= 1))
 		return either;
 	return run_cpu_profile(run)->other_node;
 }

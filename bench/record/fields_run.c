@@ -33,6 +33,7 @@ static TABLE(hardware_table,
 #define STRUCT struct machine_facts
 TABLE(machine_table,
 	FIELD("profile", profile, ALWAYS),
+	FIELD("borrowed", borrowed, 0),
 	FIELD("cpu", cpu, ALWAYS),
 	POINTER("", hardware, hardware_table, FLAT),
 	FIELD("backend", backend, 0),

@@ -23,7 +23,8 @@ void report_add_machine_line(struct page *page, const struct record *record)
 	char line[512] = "";
 
 	append_fact(line, sizeof(line), "", machine->cpu);
-	append_fact(line, sizeof(line), "profile ", machine->profile);
+	append_fact(line, sizeof(line), machine->borrowed ? "BORROWED profile " : "profile ",
+		    machine->profile);
 	append_fact(line, sizeof(line), "backend ", machine->backend);
 	append_fact(line, sizeof(line), "prefetchers ", machine->prefetch);
 	if (machine->hardware)

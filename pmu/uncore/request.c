@@ -235,7 +235,9 @@ bool uncore_fits(const struct uncore_site *site, const char *const *names, size_
 
 bool uncore_has_unseen_memory(const struct uncore_site *site)
 {
-	return pmus_find(NULL, site->perf, "uncore_hbm") > 0;
+	const struct uncore_family *family = uncore_family_find(site->family);
+
+	return (family && family->may_have_edram) || pmus_find(NULL, site->perf, "uncore_hbm") > 0;
 }
 
 bool request_is_per_l3(const struct request *request)

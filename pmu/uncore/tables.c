@@ -99,6 +99,15 @@ static const struct uncore_row nehalem_ex_events[] = {
 	{ 0 },
 };
 
+/* A desktop's controllers run free. From Tiger Lake on, the kernel lists them by another name. */
+static const struct uncore_row client_events[] = {
+	{ "data_read", "imc.reads", KIND_FREE_RUNNING, .alias = "data_read" },
+	{ "data_write", "imc.writes", KIND_FREE_RUNNING, .alias = "data_write" },
+	{ "data_reads", "imc.reads", KIND_MEMORY, .alias = "data_reads" },
+	{ "data_writes", "imc.writes", KIND_MEMORY, .alias = "data_writes" },
+	{ 0 },
+};
+
 #define CAS_READS(...)	LINES("UNC_M_CAS_COUNT.RD", "imc.reads", KIND_MEMORY, __VA_ARGS__)
 #define CAS_WRITES(...) LINES("UNC_M_CAS_COUNT.WR", "imc.writes", KIND_MEMORY, __VA_ARGS__)
 
@@ -199,6 +208,13 @@ static const struct uncore_row zen_l3_events[] = {
 	{ 0 },
 };
 
+static const struct uncore_row zen1_l3_events[] = {
+	{ "l3_comb_clstr_state.request_miss", "l3.misses", KIND_CACHE,
+	  .configs = { CODE(0x06, 0x01) } },
+	{ "l3_lookup_state.all", NULL, KIND_CACHE, .configs = { CODE(0x04, 0xff) } },
+	{ 0 },
+};
+
 /* Reads and writes together. Event bits above 7 go to the upper half. */
 #define FABRIC(c)                                                                                  \
 	LINES("dram_channel_data_controller_" #c, NULL, KIND_HOME,                                 \
@@ -221,6 +237,10 @@ static const struct uncore_row zen4_cas[] = {
 #define CHAS(slots, layout) [KIND_CACHE] = { "uncore_cha", 4, slots, &(layout) }
 #define ZEN(layout, fabrics)                                                                       \
 	[KIND_CACHE] = { "amd_l3", 6, 0, &(layout) }, [KIND_HOME] = { "amd_df", fabrics, 0, NULL }
+#define CLIENT_IMC                                                                                 \
+	[KIND_MEMORY] = { "uncore_imc", 2, 0, NULL }, [KIND_FREE_RUNNING] = {                      \
+		"uncore_imc_free_running", 3, 0, NULL                                              \
+	}
 #define UMC [KIND_MEMORY] = { "amd_umc", 4, 0, NULL }
 #define FREEZE(reg, freeze, unfreeze)                                                              \
 	{                                                                                          \
@@ -231,48 +251,55 @@ static const struct uncore_family families[] = {
 	{ "nehalem",
 	  { [KIND_MEMORY] = { "uncore", 8, 0, &nehalem_box } },
 	  { nehalem_events },
-	  { 0 } },
+	  .freeze = { 0 } },
 	{ "nehalem-ex",
 	  { [KIND_MEMORY] = { "uncore_mbox", 6, 2, NULL } },
 	  { nehalem_ex_events },
-	  { 0 } },
+	  .freeze = { 0 } },
 	{ "sandy-bridge-ep",
 	  { IMC(4), CBO_AND_HA },
 	  { sandy_bridge_cas, sandy_bridge_cbo },
-	  { 0 } },
+	  .freeze = { 0 } },
 	{ "ivy-bridge-ep",
 	  { IMC(8), CBO_AND_HA },
 	  { sandy_bridge_cas, ivy_bridge_cbo, home_agent_events },
-	  FREEZE(0xc00, 31, 29) },
+	  .freeze = FREEZE(0xc00, 31, 29) },
 	{ "haswell-ep",
 	  { IMC(8), CBO_AND_HA },
 	  { sandy_bridge_cas, ivy_bridge_cbo, home_agent_events },
-	  FREEZE(0x700, 31, 29) },
+	  .freeze = FREEZE(0x700, 31, 29) },
 	{ "knights-landing",
 	  { IMC(6), [KIND_MCDRAM] = { "uncore_edc_eclk", 4, 8, NULL },
 	    [KIND_MCDRAM_TAGS] = { "uncore_edc_uclk", 4, 8, NULL } },
 	  { knights_landing_events },
-	  FREEZE(0x700, 63, 61) },
+	  .freeze = FREEZE(0x700, 63, 61) },
 	{ "skylake-sp",
 	  { IMC(6), CHAS(28, skylake_cha) },
 	  { sandy_bridge_cas, cha_requests, cha_stand_ins, skylake_tor },
-	  FREEZE(0x700, 63, 61) },
+	  .freeze = FREEZE(0x700, 63, 61) },
 	{ "ice-lake-sp",
 	  { IMC(12), CHAS(40, ice_lake_cha) },
 	  { ice_lake_cas, cha_requests, cha_stand_ins, ice_lake_tor },
-	  FREEZE(0x700, 63, 61) },
+	  .freeze = FREEZE(0x700, 63, 61) },
 	{ "sapphire-rapids",
 	  { IMC(0), CHAS(64, sapphire_rapids_cha) },
 	  { sapphire_rapids_cas, cha_requests, cha_stand_ins, ice_lake_tor },
-	  { 0x2ff0, BIT(0), 0, CODE(0x01, 0x00) } },
+	  .freeze = { 0x2ff0, BIT(0), 0, CODE(0x01, 0x00) } },
 	{ "granite-rapids",
 	  { IMC(0), CHAS(128, granite_rapids_cha) },
 	  { granite_rapids_cas, cha_requests, ice_lake_tor },
-	  { 0 } },
-	{ "zen2", { ZEN(zen2_l3, 4) }, { zen_l3_events, zen2_fabric }, { 0 } },
-	{ "zen3", { ZEN(zen3_l3, 4) }, { zen_l3_events, zen2_fabric }, { 0 } },
-	{ "zen4", { ZEN(zen3_l3, 16), UMC }, { zen_l3_events, zen4_cas }, { 0 } },
-	{ "zen5", { ZEN(zen3_l3, 16), UMC }, { zen_l3_events, zen4_cas }, { 0 } },
+	  .freeze = { 0 } },
+	{ "sierra-forest",
+	  { IMC(0), CHAS(128, granite_rapids_cha) },
+	  { granite_rapids_cas, cha_requests },
+	  .freeze = { 0 } },
+	{ "client", { CLIENT_IMC }, { client_events }, .freeze = { 0 } },
+	{ "skylake", { CLIENT_IMC }, { client_events }, .may_have_edram = true },
+	{ "zen", { ZEN(zen2_l3, 4) }, { zen1_l3_events }, .freeze = { 0 } },
+	{ "zen2", { ZEN(zen2_l3, 4) }, { zen_l3_events, zen2_fabric }, .freeze = { 0 } },
+	{ "zen3", { ZEN(zen3_l3, 4) }, { zen_l3_events, zen2_fabric }, .freeze = { 0 } },
+	{ "zen4", { ZEN(zen3_l3, 16), UMC }, { zen_l3_events, zen4_cas }, .freeze = { 0 } },
+	{ "zen5", { ZEN(zen3_l3, 16), UMC }, { zen_l3_events, zen4_cas }, .freeze = { 0 } },
 };
 
 const struct uncore_family *uncore_family_at(size_t index)

@@ -27,6 +27,7 @@ enum unit_kind_id {
 	KIND_HOME,   /* the home agent, or AMD's data fabric */
 	KIND_MCDRAM,
 	KIND_MCDRAM_TAGS,
+	KIND_FREE_RUNNING, /* the DRAM controllers of a desktop, from Tiger Lake on */
 	KIND_COUNT,
 };
 
@@ -61,6 +62,7 @@ struct uncore_family {
 	struct unit_kind kinds[KIND_COUNT];
 	const struct uncore_row *tables[5]; /* of two events with one role, the better is first */
 	struct freeze freeze;
+	bool may_have_edram; /* in front of memory, where neither CPUID nor CLFLUSH need reach it */
 };
 
 /* NULL past the last, or for an unknown or NULL name. */

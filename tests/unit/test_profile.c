@@ -129,7 +129,7 @@ static void extending_patches_entries_and_inherits_no_cpus(void **state)
 			 0x103fc00001);
 	assert_null(profile_event(profile, role_named("read.remote_fwd")));
 	assert_int_equal(profile->erratum_count, 0);
-	assert_int_equal(profile->cpu_count, 0);
+	assert_int_equal(profile->cpus.count, 0);
 	assert_string_equal(profile->events[0].role->name, "llc_misses");
 	profile_free(profile);
 }

@@ -37,8 +37,12 @@ static void check_chosen(const struct text_row *row, const struct cpu_id *id)
 {
 	struct profile *profile;
 	struct error err;
-	const char *name = profile_for_cpu(&profile, id, &err) == 0 ? profile->name : "none";
+	char name[64];
 
+	if (profile_for_cpu(&profile, id, &err) == 0)
+		snprintf(name, sizeof(name), "%s", profile->name);
+	else
+		snprintf(name, sizeof(name), "(%s)", or_empty(profile_nearest(id)));
 	if (strcmp(name, row->cells[CPU_PROFILE]) != 0)
 		fail_msg("line %u: model 0x%x, stepping %u gets %s", row->line, id->model,
 			 id->stepping, name);
@@ -55,6 +59,8 @@ static void each_cpu_gets_its_profile(void **state)
 		struct cpu_id id = { .family = strtoul(row->cells[CPU_FAMILY], NULL, 16) };
 		uint64_t model, stepping;
 
+		id.efficiency_core = text_is(row->cells[CPU_VENDOR], "atom");
+		id.vendor = id.efficiency_core ? VENDOR_INTEL : VENDOR_OTHER;
 		for (enum vendor each = VENDOR_OTHER; each <= VENDOR_AMD; each++)
 			if (strcmp(row->cells[CPU_VENDOR], vendor_name(each)) == 0)
 				id.vendor = each;
@@ -79,8 +85,11 @@ static void check_masks(const struct profile *profile, const char *cell)
 	while (count < OFFCORE_REGISTERS && table_next_hex(&cell, &valid[count]))
 		count++;
 	assert_true(profile->family->offcore_count <= count);
+	/* Where Linux allows bits past those that the allowlist has, a family keeps to the usual.
+	 */
 	for (unsigned i = 0; i < profile->family->offcore_count; i++)
-		assert_int_equal(profile->family->offcore[i].valid, valid[i]);
+		assert_int_equal(profile->family->offcore[i].valid,
+				 valid[i] & (valid[i] >> 39 ? MSR_BITS(37, 0) : UINT64_MAX));
 	for (size_t i = 0; i < profile->event_count; i++)
 		if (profile->events[i].offcore & ~valid[0] &&
 		    profile->events[i].offcore & ~valid[1])
@@ -108,7 +117,7 @@ static void every_mask_is_one_that_linux_accepts(void **state)
 				rows++;
 			}
 		}
-		if (!rows)
+		if (!rows && (opened.profile->cpus.count || !opened.profile->cpus.lends_from))
 			fail_msg("%s has no row in " CPUS, profile_name(i));
 		opened_free(&opened);
 	}
@@ -277,10 +286,12 @@ static void compare_request_bits(const struct comparison *comparison)
 		known |= comparison->list->entries[i].event.offcore;
 	for (size_t i = 0; i < profile->event_count; i++)
 		used |= profile->events[i].offcore & profile->family->request_bits;
-	/* Its list has no prefetch into the L3, though the CPU makes them: those are its parent's.
-	 */
-	if (strcmp(profile->name, "granite-rapids") == 0)
+	/* Their lists have no prefetch into the L3, though the cores can make them. */
+	if (is_matched(profile->name, "granite-rapids alder-lake meteor-lake"))
 		used &= ~profile_event(profile, role_named("l3_prefetch.any_miss"))->offcore;
+	/* Their lists have no code reads, but Meteor Lake's, for the same core, does. */
+	if (is_matched(profile->name, "sierra-forest grand-ridge"))
+		used &= ~profile->requests[QUANTITY_CODE].mask;
 	if (known && used & ~known)
 		fail_msg("%s uses request bits 0x%" PRIx64 ", which %s does not", profile->name,
 			 used & ~known, catalog_source_name(comparison->source));
@@ -305,6 +316,13 @@ static void compare_profile(struct comparison *comparison)
 			is_matched(profile->name, comparison->table.rows[i].cells[ROW_PROFILES]);
 }
 
+/* libpfm4 4.13 has none for Alder Lake; later versions do. */
+static bool has_libpfm_table(const struct profile *profile)
+{
+	return profile->libpfm_core &&
+	       (libpfm_core_pmu(profile) || !is_matched(profile->name, "alder-lake*"));
+}
+
 static void compare_with(enum catalog_source source)
 {
 	struct comparison comparison = { .source = source };
@@ -315,7 +333,7 @@ static void compare_with(enum catalog_source source)
 		comparison.opened = opened_new(profile_name(i), intel_event_dir());
 		if (source == FROM_INTEL
 			    ? intel_core_list(comparison.opened.profile, path, sizeof(path))
-			    : comparison.opened.profile->libpfm_core != NULL)
+			    : has_libpfm_table(comparison.opened.profile))
 			compare_profile(&comparison);
 		opened_free(&comparison.opened);
 	}

@@ -46,10 +46,13 @@ static void check_cpu(struct exam *exam)
 
 	report(exam, "cpu", HOST_OK, NULL, "%s (%s family 0x%x model 0x%x); would run on CPU %u",
 	       id->brand, vendor_name(id->vendor), id->family, id->model, session->reader->id);
-	if (session->profile)
+	if (session_profile_advice(session))
+		report(exam, "profile", HOST_NOTE, NULL, "%s. %s", session->profile->name,
+		       session_profile_advice(session));
+	else if (session->profile)
 		report(exam, "profile", HOST_OK, NULL, "%s", session->profile->name);
 	else
-		report(exam, "profile", HOST_PROBLEM, "name the nearest one with --profile",
+		report(exam, "profile", HOST_PROBLEM, "use '--backend none' to time the kernels",
 		       "none covers this CPU");
 	report(exam, "hypervisor", id->hypervisor ? HOST_NOTE : HOST_OK, NULL, "%s",
 	       id->hypervisor ? "present: it may hide events, and nodes need not be the host's"

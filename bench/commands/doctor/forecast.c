@@ -76,9 +76,11 @@ static void look_at_registers(struct forecast *forecast, const struct session *s
 {
 	static const struct msr_ops ops = { .read = preview_read };
 	struct outlook *outlook = &forecast->registers;
-	int status = counters_check_reachable(&preview->device, &session->pmu, session->reader->id,
-					      &outlook->err);
+	int status = session_check_allowlist(session, &outlook->err);
 
+	if (status == 0)
+		status = counters_check_reachable(&preview->device, &session->pmu,
+						  session->reader->id, &outlook->err);
 	if (status == 0)
 		status = session_check_free(session, &(struct msr){ &ops, preview }, &outlook->err);
 	forecast->forced =

@@ -366,9 +366,10 @@ int query_events(struct event_listing *listing, struct pool *pool, struct catalo
 					   .description = profile->description };
 	if ((args_has(args, "metrics") ? find_metrics(&query) : find_events(&query)) < 0)
 		return -1;
-	if (!profile->cpu_count && profile->cpu.model)
-		add_note(&query,
-			 "this CPU has no profile of its own; the Xeon of its generation may "
-			 "(--list-profiles)");
+	if (!profile->cpus.count && profile->cpu.model)
+		add_note(&query, "this CPU has no profile of its own; %s%s",
+			 profile_nearest(&profile->cpu) ? "the nearest is --profile "
+							: "see --list-profiles",
+			 or_empty(profile_nearest(&profile->cpu)));
 	return 0;
 }

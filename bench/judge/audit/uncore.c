@@ -67,7 +67,7 @@ static void judge_shortfall(const struct controllers *seen, const struct traffic
 	else if (seen->uncore->unseen_memory)
 		controllers_report(
 			seen, RESULT_KNOWN, CAUSE_UNIT_MISSING,
-			"%s; this CPU's HBM, which is not counted, may have served the rest.",
+			"%s; HBM or eDRAM, which is not counted, may have served the rest.",
 			SUBJECT(traffic));
 	else if (outlier_accounts(seen, traffic))
 		blame_outlier(seen, traffic);
