@@ -71,9 +71,14 @@ static uint32_t sources_of(const struct profile *profile, uint64_t bits)
 	return sources;
 }
 
-/* Knights Landing reports hits in its own L2 too, and no snoop is involved in those. */
+/*
+ * Knights Landing reports hits in its own L2 too, and no snoop is involved in those. Intel's lists
+ * for desktops use bit 30, where they have it, in place of a snoop bit.
+ */
 static bool suppliers_need_snoop(const struct profile *profile, uint64_t mask)
 {
+	if (mask & BIT(30) && text_is(profile->bits[30].name, "SPL_HIT"))
+		return false;
 	return sources_of(profile, mask & OFFCORE_SUPPLIERS) != SOURCE_L2_HIT;
 }
 

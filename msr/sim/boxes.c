@@ -224,6 +224,32 @@ const struct box_type sim_sapphire_free_running = {
 	.rules = free_running_rules, .formats = plain_formats, .events = free_running_events,
 };
 
+/* Alder Lake: the kernel has aliases only for the counters that run free. */
+static const struct rule alder_cas_rules[] = {
+	CHANNEL(0x22, 0x00, READ, 0), CHANNEL(0x23, 0x00, WRITE | PARTIAL, 0), { 0 },
+};
+
+const struct box_type sim_alder_imc = {
+	"uncore_imc", BOX_CHANNEL, 2, .counters = 5, .select_valid = MSR_BITS(11, 0) | BIT(18),
+	.rules = alder_cas_rules, .formats = plain_formats, .events = no_files,
+};
+
+static const struct rule alder_free_rules[] = {
+	CHANNEL(0xff, 0x20, READ, 0), CHANNEL(0xff, 0x30, WRITE | PARTIAL, 0), { 0 },
+};
+
+static const struct sysfs_file alder_free_events[] = {
+	CAS_ALIAS("data_read", "event=0xff,umask=0x20"),
+	CAS_ALIAS("data_write", "event=0xff,umask=0x30"),
+	{ 0 },
+};
+
+const struct box_type sim_alder_free_running = {
+	"uncore_imc_free_running", BOX_CHANNEL, 2, .counters = 3, .select_valid = MSR_BITS(15, 0),
+	.rules = alder_free_rules, .formats = plain_formats, .events = alder_free_events,
+	.numbered_umasks = true,
+};
+
 static const struct rule sapphire_cha_rules[] = {
 	{ 0x01, 0x00, BIT(CYCLE) },
 	CHA_RULES,

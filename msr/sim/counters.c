@@ -34,15 +34,13 @@ uint64_t *sim_offcore_registers(struct sim *sim, const struct cpu *cpu)
 {
 	size_t index = cpu - sim->cpus;
 
-	return sim->cpus[index - index % sim->model->pmu->offcore.sharers].offcore;
+	return sim->cpus[index - index % cpu->core->pmu->offcore.sharers].offcore;
 }
 
 /* Whether a selected rule covers the flow, or any flow if that is NULL. */
-static bool event_covers(const struct sim *sim, unsigned event, unsigned umask,
-			 const struct flow *flow)
+static bool event_covers(const struct sim *sim, const struct core_pmu *pmu, unsigned event,
+			 unsigned umask, const struct flow *flow)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
-
 	for (size_t i = 0; i < ARRAY_SIZE(pmu->rules) && pmu->rules[i]; i++)
 		for (const struct rule *rule = pmu->rules[i]; rule->kinds; rule++)
 			if (rule_selected(rule, event, umask) && rule_holds(rule, sim->habits) &&
@@ -53,14 +51,18 @@ static bool event_covers(const struct sim *sim, unsigned event, unsigned umask,
 
 bool sim_knows_event(const struct sim *sim, unsigned event, unsigned umask)
 {
-	return event_covers(sim, event, umask | WITH_EDGE, NULL) ||
-	       (event <= SELECT_EVENT &&
-		sim_offcore_index(sim->model->pmu, umask << 8 | event) >= 0);
+	for (const struct model *kind = sim->model; kind; kind = kind->e_cores)
+		if (event_covers(sim, kind->pmu, event, umask | WITH_EDGE, NULL) ||
+		    (event <= SELECT_EVENT &&
+		     sim_offcore_index(kind->pmu, umask << 8 | event) >= 0))
+			return true;
+	return false;
 }
 
-static uint64_t response_bits(const struct sim *sim, const struct flow *flow)
+static uint64_t response_bits(const struct sim *sim, const struct core_pmu *pmu,
+			      const struct flow *flow)
 {
-	const struct response *row = sim->model->pmu->offcore.responses;
+	const struct response *row = pmu->offcore.responses;
 
 	while (row->bits &&
 	       !(admits(row->sources, flow->source) && admits(row->places, flow->place) &&
@@ -70,10 +72,11 @@ static uint64_t response_bits(const struct sim *sim, const struct flow *flow)
 }
 
 /* SDM vol. 3B, off-core response: the request, and any response or both supplier and snoop. */
-static bool offcore_covers(const struct sim *sim, uint64_t mask, const struct flow *flow)
+static bool offcore_covers(const struct sim *sim, const struct core_pmu *pmu, uint64_t mask,
+			   const struct flow *flow)
 {
-	const struct offcore *offcore = &sim->model->pmu->offcore;
-	uint64_t response = response_bits(sim, flow);
+	const struct offcore *offcore = &pmu->offcore;
+	uint64_t response = response_bits(sim, pmu, flow);
 	uint64_t snoop = response & OFFCORE_SNOOP;
 
 	if (!response || !(mask & offcore->requests[flow->kind]))
@@ -92,34 +95,34 @@ static uint64_t effective_mask(const struct faults *faults, uint64_t written)
 	return mask;
 }
 
-static double erratum_factor(const struct sim *sim, unsigned event, unsigned umask)
+static double erratum_factor(const struct sim *sim, const struct core_pmu *pmu, unsigned event,
+			     unsigned umask)
 {
-	for (const struct erratum *row = sim->model->pmu->errata; row && row->event; row++)
+	for (const struct erratum *row = pmu->errata; row && row->event; row++)
 		if (row->event == event && (row->umask & umask))
 			return 1 - sim->shortfall;
 	return 1;
 }
 
 /* What a sound counter takes from the flows, if its OFFCORE_RSP holds `mask`. */
-static double select_flows(const struct sim *sim, uint64_t select, uint64_t mask,
-			   const struct flow *flows, size_t count)
+static double select_flows(const struct sim *sim, const struct core_pmu *pmu, uint64_t select,
+			   uint64_t mask, const struct flow *flows, size_t count)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
 	unsigned event = sim_event_code(pmu, select), umask = msr_extract(SELECT_UMASK, select);
 	unsigned edge = select & SELECT_EDGE ? WITH_EDGE : 0;
 	bool offcore = sim_offcore_index(pmu, select) >= 0;
 	double sum = 0;
 
 	for (size_t i = 0; i < count; i++)
-		if (offcore ? offcore_covers(sim, mask, &flows[i])
-			    : event_covers(sim, event, umask | edge, &flows[i]))
+		if (offcore ? offcore_covers(sim, pmu, mask, &flows[i])
+			    : event_covers(sim, pmu, event, umask | edge, &flows[i]))
 			sum += flows[i].count;
-	return sum * erratum_factor(sim, event, umask);
+	return sum * erratum_factor(sim, pmu, event, umask);
 }
 
 static uint64_t offcore_value(struct sim *sim, const struct cpu *cpu, uint64_t select)
 {
-	int index = sim_offcore_index(sim->model->pmu, select);
+	int index = sim_offcore_index(cpu->core->pmu, select);
 
 	return index < 0 ? 0 : sim_offcore_registers(sim, cpu)[index];
 }
@@ -130,10 +133,10 @@ static double select_with_faults(struct sim *sim, const struct cpu *cpu, uint64_
 {
 	const struct faults *faults = &sim->faults;
 	uint64_t mask = effective_mask(faults, offcore_value(sim, cpu, select));
-	double sum = select_flows(sim, select, mask, flows, count);
+	double sum = select_flows(sim, cpu->core->pmu, select, mask, flows, count);
 
 	for (size_t i = 0; i < faults->scale_count; i++)
-		if (faults->scales[i].event == sim_event_code(sim->model->pmu, select) &&
+		if (faults->scales[i].event == sim_event_code(cpu->core->pmu, select) &&
 		    faults->scales[i].umask == msr_extract(SELECT_UMASK, select))
 			sum *= faults->scales[i].factor;
 	return sum;
@@ -172,7 +175,7 @@ static bool well_placed(const struct core_pmu *pmu, const struct cpu *cpu, unsig
 
 static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *flows, size_t count)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = cpu->core->pmu;
 
 	for (unsigned i = 0; i < pmu->counters; i++) {
 		uint64_t select = cpu->selects[i];
@@ -195,7 +198,7 @@ static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *f
 		uint64_t mask = offcore_value(sim, cpu, select);
 		struct sim_reading *reading =
 			sim_add_reading(sim, &cpu->general[i],
-					select_flows(sim, select, mask, flows, count), amount);
+					select_flows(sim, pmu, select, mask, flows, count), amount);
 
 		reading->select = select;
 		reading->offcore = mask;
@@ -204,7 +207,7 @@ static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *f
 
 static void count_fixed(struct sim *sim, struct cpu *cpu)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = cpu->core->pmu;
 	uint64_t cycles = counts_plain(&sim->pending.counts, CYCLE);
 	const uint64_t amounts[SIM_MAX_FIXED] = {
 		counts_plain(&sim->pending.counts, INSTRUCTION),

@@ -42,7 +42,7 @@ static uint64_t generic_event(const struct core_pmu *pmu, uint64_t config)
 static int describe_core_event(struct sim *sim, const struct perf_event_attr *attr,
 			       struct perf_event *event)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = event->pmu;
 	uint64_t kept = SELECT_EVENT | SELECT_UMASK | SELECT_EDGE | SELECT_INVERT |
 			SELECT_THRESHOLD | (pmu->amd ? SELECT_EVENT_HIGH : SELECT_ANY_THREAD);
 	uint64_t config = attr->config & kept;
@@ -52,6 +52,8 @@ static int describe_core_event(struct sim *sim, const struct perf_event_attr *at
 		if (!config)
 			return -ENOENT;
 	}
+	if (!event->follows_thread && sim->cpus[event->cpu].core->pmu != pmu)
+		return -ENOENT;
 	if (config & ~pmu->select_valid)
 		return -EINVAL;
 	event->select = config | (attr->exclude_user ? 0 : SELECT_USER) |
@@ -95,7 +97,11 @@ static int describe_event(struct sim *sim, const struct perf_event_attr *attr, p
 	if (pid < -1 || cpu < -1 || cpu >= (int)sim->cpu_count || (pid == -1 && cpu == -1) ||
 	    (attr->read_format & ~READ_FORMATS))
 		return -EINVAL;
+
+	bool atom = attr->type == ATOM_PMU_TYPE && sim->model->e_cores;
+
 	*event = (struct perf_event){
+		.pmu = (atom ? sim->model->e_cores : sim->model)->pmu,
 		.enabled = !attr->disabled,
 		.pinned = attr->pinned,
 		.follows_thread = pid == 0,
@@ -104,7 +110,7 @@ static int describe_event(struct sim *sim, const struct perf_event_attr *attr, p
 		.read_format = attr->read_format,
 		.cpu = pid == 0 ? sim->pinned : (unsigned)cpu,
 	};
-	if (attr->type == PERF_TYPE_RAW || attr->type == PERF_TYPE_HARDWARE)
+	if (atom || attr->type == PERF_TYPE_RAW || attr->type == PERF_TYPE_HARDWARE)
 		return describe_core_event(sim, attr, event);
 	return describe_uncore_event(sim, attr, event);
 }
@@ -114,7 +120,8 @@ static int join_group(struct sim *sim, struct perf_event *event, struct perf_eve
 	if (!leader)
 		return -EBADF;
 	if (leader->leader != leader || event->pinned || leader->box != event->box ||
-	    leader->cpu != event->cpu || leader->follows_thread != event->follows_thread)
+	    leader->pmu != event->pmu || leader->cpu != event->cpu ||
+	    leader->follows_thread != event->follows_thread)
 		return -EINVAL;
 	event->leader = leader;
 	event->open = true;

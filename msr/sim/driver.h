@@ -5,7 +5,11 @@
 
 #define SIM_MAX_EVENTS 1024
 
+/* Linux gives a hybrid CPU's P-cores PERF_TYPE_RAW, and its E-cores the next free type. */
+#define ATOM_PMU_TYPE 10
+
 struct perf_event {
+	const struct core_pmu *pmu; /* it counts only on cores that have this one */
 	bool open, enabled, pinned;
 	bool failed; /* a pinned leader that lost its counters */
 	bool follows_thread;

@@ -137,10 +137,9 @@ static bool add_group(struct sim *sim, struct plan *plan, const struct perf_even
 
 	each_event (event, sim)
 		if (event->open && event->leader == leader && (event->enabled || trial) &&
-		    !add_event(sim->model->pmu, &larger, event))
+		    !add_event(leader->pmu, &larger, event))
 			return false;
-	if (!assign_slots(sim->model->pmu, &larger) ||
-	    (!trial && !within_half(sim->model->pmu, &larger)))
+	if (!assign_slots(leader->pmu, &larger) || (!trial && !within_half(leader->pmu, &larger)))
 		return false;
 	*plan = larger;
 	return true;
@@ -197,7 +196,7 @@ static void program_box(struct sim *sim, struct perf_event *event)
 
 static void program_core(struct sim *sim, struct perf_event *event, int offcore)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = event->pmu;
 	struct cpu *cpu = &sim->cpus[event->cpu];
 	uint64_t select = event->select | SELECT_ENABLE | SELECT_INTERRUPT;
 
@@ -234,6 +233,7 @@ static void plan_groups(struct sim *sim, struct plan *plan, const struct box *bo
 	each_event (event, sim)
 		if (on_pmu(event, box, cpu) && event == event->leader && event->pinned == pinned &&
 		    wants_counter(event) && (event->only_cpu < 0 || event->only_cpu == (int)cpu) &&
+		    (box || event->pmu == sim->cpus[cpu].core->pmu) &&
 		    !add_group(sim, plan, event, false))
 			event->failed = pinned;
 }

@@ -89,6 +89,10 @@ void sim_perf_each_pmu(void *self, void (*visit)(void *context, const char *name
 	char names[MAX_PMUS][NAME_SIZE] = { "cpu" };
 	size_t count = 1;
 
+	if (sim->model->e_cores) {
+		snprintf(names[0], NAME_SIZE, "cpu_core");
+		snprintf(names[count++], NAME_SIZE, "cpu_atom");
+	}
 	for (size_t i = 0; i < sim->box_count && count < MAX_PMUS; i++)
 		if (heads_pmu(&sim->boxes[i]))
 			name_pmu(&sim->boxes[i], names[count++]);
@@ -144,7 +148,10 @@ int sim_perf_describe(void *self, const char *pmu, const char *file, char *text,
 	char name[NAME_SIZE];
 
 	*text = '\0';
-	if (strcmp(pmu, "cpu") == 0)
+	if (sim->model->e_cores && strcmp(pmu, "cpu_atom") == 0)
+		return describe_common(ATOM_PMU_TYPE, intel_formats, intel_events, file, text,
+				       size);
+	if (strcmp(pmu, sim->model->e_cores ? "cpu_core" : "cpu") == 0)
 		return describe_common(PERF_TYPE_RAW, amd ? amd_formats : intel_formats,
 				       amd ? amd_events : intel_events, file, text, size);
 	for (size_t i = 0; i < sim->box_count; i++) {

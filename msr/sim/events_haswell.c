@@ -162,6 +162,14 @@ static const struct response granite_responses[] = {
 	{ 0 },
 };
 
+/* Alder Lake's list has DRAM answer with either of two snoop bits. */
+static const struct response golden_cove_responses[] = {
+	{ BIT(26) | SNOOP_UNKNOWN, DRAM, .with = OTHER_NODE_RELABELLED },
+	{ BIT(26) | SNOOP_NEEDLESS, DRAM },
+	CACHE_RESPONSES(SNOOP_FORWARD),
+	{ 0 },
+};
+
 /* With SMT off there are eight counters. Linux knows only part of what needs the first four. */
 static const struct constraint smt_off_constraints[] = {
 	{ 0xb7, 0xb7, 0x0f }, { 0xbb, 0xbb, 0x0f }, { 0xd0, 0xd3, 0x0f }, { 0 },
@@ -246,6 +254,11 @@ const struct core_pmu sim_cascade_pmu = { SKYLAKE_CORE, SMT_OFF };
 const struct core_pmu sim_sapphire_pmu = {
 	SAPPHIRE_CORE(sapphire_responses),
 	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0x2f, .firmware_llc = true },
+};
+
+const struct core_pmu sim_golden_cove_pmu = {
+	SAPPHIRE_CORE(golden_cove_responses),
+	.prefetch = { BIG_CORE_PREFETCHERS, .valid = 0x2f },
 };
 
 const struct core_pmu sim_granite_pmu = {

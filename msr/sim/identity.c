@@ -31,12 +31,20 @@ static struct cpuid_leaf signature(const struct model *model)
 
 static struct cpuid_leaf wide_vectors(const struct model *model)
 {
-	const uint32_t avx2 = BIT(5), avx512 = BIT(16);
+	const uint32_t avx2 = BIT(5), avx512 = BIT(16), hybrid = BIT(15);
 
 	return (struct cpuid_leaf){
 		.ebx = (model->vector_bytes >= 32 ? avx2 : 0) |
 		       (model->vector_bytes >= 64 ? avx512 : 0),
+		.edx = model->e_cores ? hybrid : 0,
 	};
+}
+
+static struct cpuid_leaf core_type(const struct sim *sim)
+{
+	bool atom = sim->cpus[sim->pinned].core->pmu != sim->model->pmu;
+
+	return (struct cpuid_leaf){ .eax = (atom ? 0x20 : 0x40) << 24 | 1 };
 }
 
 static struct cpuid_leaf architectural_pmu(const struct core_pmu *pmu)
@@ -85,19 +93,24 @@ static struct cpuid_leaf query(void *self, uint32_t leaf, uint32_t subleaf)
 {
 	const uint32_t core_fabric_and_l3_counters = BIT(23) | BIT(24) | BIT(28);
 	const uint32_t prefetch_control = BIT(13);
-	const struct model *model = ((const struct sim *)self)->model;
+	const struct sim *sim = self;
+	const struct model *model = sim->model;
 	const struct cpuid_leaf none = { 0 };
 	bool amd = model->pmu->amd;
 
 	switch (leaf) {
 	case 0:
-		return vendor(model, 0xb);
+		return vendor(model, model->e_cores ? 0x1a : 0xb);
 	case 1:
 		return signature(model);
 	case 7:
 		return subleaf ? none : wide_vectors(model);
 	case 0xa:
-		return amd ? none : architectural_pmu(model->pmu);
+		/* Both kinds of core report what they have in common. */
+		return amd ? none
+			   : architectural_pmu((model->e_cores ? model->e_cores : model)->pmu);
+	case 0x1a:
+		return model->e_cores ? core_type(sim) : none;
 	case EXTENDED:
 		return (struct cpuid_leaf){ .eax = EXTENDED + last_extended_leaf(model->pmu) };
 	case EXTENDED + 1:

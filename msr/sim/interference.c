@@ -14,7 +14,7 @@ static uint64_t thief_select(const struct core_pmu *pmu)
 /* Counters that perf holds are not overwritten: the kernel shares them out instead. */
 static void steal_counter(struct sim *sim, struct cpu *cpu)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = cpu->core->pmu;
 	unsigned first = rng_next(&sim->rng) % pmu->counters;
 
 	for (unsigned i = 0; i < pmu->counters; i++) {
@@ -34,7 +34,7 @@ static void take_smi(struct sim *sim)
 	sim->smi_count++;
 	for (struct cpu *cpu = sim->cpus; cpu < sim->cpus + sim->cpu_count; cpu++)
 		if (cpu->debug_control & DEBUG_FREEZE_IN_SMM)
-			cpu->global_control |= sim_counter_bits(sim->model->pmu);
+			cpu->global_control |= sim_counter_bits(cpu->core->pmu);
 }
 
 void sim_enter_window(struct sim *sim, struct cpu *cpu)

@@ -1,9 +1,14 @@
 /* The machines. Latencies are plausible for each part, not measured. */
-#include "msr/base/text.h"
 #include "msr/sim/model.h"
 #include "msr/sim/sim.h"
 
 /* clang-format off */
+static const struct model gracemont = {
+	.packages = 1, .domains_per_package = 1, .l2s_per_domain = 2, .cores_per_l2 = 4,
+	.l1 = { 32, 8 }, .l2 = { 2048, 16 }, .tlb_4k = { 2048, 4 }, .tlb_2m = { 2048, 4 },
+	.pmu = &sim_gracemont_pmu,
+};
+
 static const struct model models[] = {
 	{
 		.name = "nehalem", .brand = "Intel(R) Core(TM) i7 CPU 920 @ 2.67GHz",
@@ -104,6 +109,17 @@ static const struct model models[] = {
 		.pmu = &sim_granite_pmu, .boxes = { &sim_granite_imc, &sim_granite_cha },
 	},
 	{
+		.name = "alder-lake", .brand = "12th Gen Intel(R) Core(TM) i5-1235U",
+		.family = 6, .number = 0x9a, .stepping = 4, .ghz = 3.3, .vector_bytes = 32,
+		.packages = 1, .domains_per_package = 1, .l2s_per_domain = 2, .cores_per_l2 = 1,
+		.threads = 1, .e_cores = &gracemont,
+		.l1 = { 48, 12 }, .l2 = { 1280, 10 }, .l3 = { 12288, 12 }, .l3_policy = L3_VICTIM,
+		.tlb_4k = { 2048, 16 }, .tlb_2m = { 2048, 16 },
+		.node_gib = 16, .node_channels = 2,
+		.ns = { .l1 = 1.2f, .l2 = 4.6f, .l3 = 19, .peer = 42, .own_node = 98 },
+		.pmu = &sim_golden_cove_pmu, .boxes = { &sim_alder_imc, &sim_alder_free_running },
+	},
+	{
 		.name = "knights-landing", .brand = "Intel(R) Xeon Phi(TM) CPU 7210 @ 1.30GHz",
 		.family = 6, .number = 0x57, .stepping = 1, .ghz = 1.3, .vector_bytes = 64,
 		.packages = 1, .domains_per_package = 8, .l2s_per_domain = 1, .cores_per_l2 = 2,
@@ -164,30 +180,4 @@ const struct model *sim_model_at(size_t index)
 const char *sim_machine_name(size_t index)
 {
 	return index < ARRAY_SIZE(models) ? models[index].name : NULL;
-}
-
-void sim_describe_topology(const struct model *model, char *text, size_t size)
-{
-	unsigned domains = model->domains_per_package;
-	unsigned l2s = model->l2s_per_domain;
-
-	*text = '\0';
-	text_append(text, size, "%s:%u", model->dies ? "pack:1 die" : "pack", model->packages);
-	if (model->nps) {
-		text_append(text, size, " group:%u", model->nps);
-		domains /= model->nps;
-	}
-	/* Linux shows one L3 for the package, though a cluster has only its own slices. */
-	if (model->clusters)
-		text_append(text, size, " l3:1(size=%uKiB) group:%u", model->l3.size * domains,
-			    domains);
-	text_append(text, size, " [numa(memory=%uGiB)]", model->node_gib);
-	if (model->mcdram_gib)
-		text_append(text, size, " [numa(memory=%uGiB)]", model->mcdram_gib);
-	if (model->l3_policy == L3_ABSENT)
-		l2s *= domains;
-	else if (!model->clusters)
-		text_append(text, size, " l3:%u(size=%uKiB)", domains, model->l3.size);
-	text_append(text, size, " l2:%u(size=%uKiB) l1d:%u(size=%uKiB) core:1 pu:%u", l2s,
-		    model->l2.size, model->cores_per_l2, model->l1.size, model->threads);
 }

@@ -101,6 +101,7 @@ struct box_type {
 	const struct rule *rules;
 	const struct sysfs_file *formats, *events; /* each ends with a NULL path */
 	bool no_threshold;			   /* select bits 23 to 31 mean something else */
+	bool numbered_umasks;			   /* a unit mask is a number, not a set of bits */
 	bool sub_channels;  /* a rule's `channel` is one half of the box's channel */
 	bool pmu_a_package; /* the kernel numbers the boxes on through the packages */
 };
@@ -146,18 +147,28 @@ struct model {
 
 	const struct core_pmu *pmu;
 	const struct box_type *boxes[5];
+	/* Further cores, with their own L2s, TLBs and PMU. Only for one domain without SMT. */
+	const struct model *e_cores;
 };
+
+/* Of its own kind. Accepts NULL. */
+static inline unsigned sim_cores_of(const struct model *model)
+{
+	return model ? model->packages * model->domains_per_package * model->l2s_per_domain *
+			       model->cores_per_l2
+		     : 0;
+}
 
 /* NULL past the last. */
 const struct model *sim_model_at(size_t index);
 void sim_describe_topology(const struct model *model, char *text, size_t size);
 
 extern const struct core_pmu sim_nehalem_pmu, sim_westmere_pmu, sim_haswell_pmu, sim_broadwell_pmu,
-	sim_skylake_pmu, sim_cascade_pmu, sim_sapphire_pmu, sim_granite_pmu, sim_knights_pmu,
-	sim_zen2_pmu, sim_zen3_pmu, sim_zen5_pmu;
+	sim_skylake_pmu, sim_cascade_pmu, sim_sapphire_pmu, sim_granite_pmu, sim_golden_cove_pmu,
+	sim_gracemont_pmu, sim_knights_pmu, sim_zen2_pmu, sim_zen3_pmu, sim_zen5_pmu;
 
 extern const struct box_type sim_nehalem_uncore, sim_haswell_imc, sim_haswell_ha, sim_haswell_cbo,
 	sim_skylake_imc, sim_skylake_cha, sim_sapphire_imc, sim_sapphire_free_running,
 	sim_sapphire_cha, sim_knights_imc, sim_knights_imc_uclk, sim_knights_edc,
-	sim_knights_edc_uclk, sim_granite_imc, sim_granite_cha, sim_zen2_l3, sim_zen3_l3,
-	sim_zen3_fabric, sim_zen5_fabric, sim_zen5_umc;
+	sim_knights_edc_uclk, sim_alder_imc, sim_alder_free_running, sim_granite_imc,
+	sim_granite_cha, sim_zen2_l3, sim_zen3_l3, sim_zen3_fabric, sim_zen5_fabric, sim_zen5_umc;

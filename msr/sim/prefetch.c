@@ -13,12 +13,12 @@
 
 uint64_t sim_prefetchers_on(const struct sim *sim, const struct core *core)
 {
-	const struct prefetch_control *control = &sim->model->pmu->prefetch;
+	const struct prefetch_control *control = &core->pmu->prefetch;
 	uint64_t all = control->next_line | control->stride | control->streamer |
 		       control->adjacent | control->llc_page;
 
 	return (all & ~core->prefetch_control) |
-	       (sim->habits & FIRMWARE_PREFETCH ? FIRMWARE_SWITCH : 0);
+	       (control->firmware_llc && sim->habits & FIRMWARE_PREFETCH ? FIRMWARE_SWITCH : 0);
 }
 
 static bool same_page(uint32_t a, uint32_t b)
@@ -60,8 +60,7 @@ static void train_l3(struct sim *sim, struct core *core, uint64_t on, uint32_t n
 
 	if ((on & FIRMWARE_SWITCH) && same_page(number, ahead))
 		sim_fetch_l3(sim, core, ahead, request);
-	if ((on & sim->model->pmu->prefetch.llc_page) &&
-	    next_page / CHUNK_LINES == number / CHUNK_LINES)
+	if ((on & core->pmu->prefetch.llc_page) && next_page / CHUNK_LINES == number / CHUNK_LINES)
 		sim_fetch_l3(sim, core, next_page, request);
 }
 
@@ -69,7 +68,7 @@ static void train_l3(struct sim *sim, struct core *core, uint64_t on, uint32_t n
 static void train_l2(struct sim *sim, struct core *core, uint64_t on, uint32_t number,
 		     enum kind kind, enum source source)
 {
-	const struct prefetch_control *control = &sim->model->pmu->prefetch;
+	const struct prefetch_control *control = &core->pmu->prefetch;
 	struct stream *stream = &core->pages[number / PAGE_LINES % ARRAY_SIZE(core->pages)];
 	enum kind request = kind == STORE ? L2_PREFETCH_RFO : L2_PREFETCH;
 
@@ -84,7 +83,7 @@ static void train_l2(struct sim *sim, struct core *core, uint64_t on, uint32_t n
 
 static void train_l1(struct sim *sim, struct core *core, uint64_t on, uint32_t number)
 {
-	const struct prefetch_control *control = &sim->model->pmu->prefetch;
+	const struct prefetch_control *control = &core->pmu->prefetch;
 	bool ascending = number == core->loads.last + 1;
 	bool steady = follow(&core->loads, number, LONGEST_LOAD_STEP);
 	uint32_t next = number + core->loads.step;

@@ -36,7 +36,7 @@ uint64_t sim_counter_bits(const struct core_pmu *pmu)
 
 uint64_t sim_global_bits(const struct core_pmu *pmu)
 {
-	return sim_counter_bits(pmu) | (pmu->version >= 5 ? GLOBAL_TOPDOWN : 0);
+	return sim_counter_bits(pmu) | (pmu->fixed_counters > 3 ? GLOBAL_TOPDOWN : 0);
 }
 
 static uint64_t status_bits(const struct core_pmu *pmu)
@@ -70,7 +70,7 @@ static uint64_t counters_in_use(const struct core_pmu *pmu, const struct cpu *cp
 static bool find_intel_control(struct sim *sim, struct cpu *cpu, uint32_t number,
 			       struct sim_register *found)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = cpu->core->pmu;
 	uint64_t *misc_enable = &sim->packages[cpu->core->package].misc_enable;
 
 	switch (number) {
@@ -111,7 +111,7 @@ static bool find_intel_control(struct sim *sim, struct cpu *cpu, uint32_t number
 static bool find_intel(struct sim *sim, struct cpu *cpu, uint32_t number,
 		       struct sim_register *found)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
+	const struct core_pmu *pmu = cpu->core->pmu;
 	uint64_t width = BIT(pmu->width) - 1;
 	uint32_t select = number - MSR_PERFEVTSEL0, counter = number - MSR_PMC0;
 	uint32_t alias = number - MSR_A_PMC0, fixed = number - MSR_FIXED_CTR0;
@@ -159,8 +159,8 @@ static bool find_amd(const struct core_pmu *pmu, struct cpu *cpu, uint32_t numbe
 
 bool sim_find_register(struct sim *sim, unsigned cpu, uint32_t number, struct sim_register *found)
 {
-	const struct core_pmu *pmu = sim->model->pmu;
 	struct cpu *thread = &sim->cpus[cpu];
+	const struct core_pmu *pmu = thread->core->pmu;
 
 	if (number == MSR_TSC)
 		return sim_constant(found, sim->elapsed_ns * sim->model->ghz);
@@ -260,7 +260,7 @@ static uint64_t leftover_bits(const struct sim *sim, unsigned cpu, uint32_t numb
 
 	if (!sim->faults.pebs_leftover)
 		return 0;
-	if (select < sim->model->pmu->counters)
+	if (select < sim->cpus[cpu].core->pmu->counters)
 		return sim->cpus[cpu].selects[select] & SELECT_ADAPTIVE;
 	return number == MSR_FIXED_CTR_CTRL ? sim->cpus[cpu].fixed_control & FIXED_ADAPTIVE : 0;
 }

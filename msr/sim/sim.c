@@ -16,7 +16,7 @@
 
 static int find_model(const char *name, const struct model **model, struct error *err)
 {
-	char names[200] = "";
+	char names[256] = "";
 
 	for (size_t i = 0; (*model = sim_model_at(i)); i++) {
 		if (strcmp((*model)->name, name) == 0)
@@ -106,9 +106,12 @@ static bool build_core(struct sim *sim, unsigned index)
 {
 	const struct model *model = sim->model;
 	struct core *core = &sim->cores[index];
+	unsigned first = index < sim_cores_of(model) ? 0 : sim_cores_of(model); /* of its kind */
+	const struct model *kind = first ? model->e_cores : model;
 
-	core->l2 = index / model->cores_per_l2;
-	core->domain = core->l2 / model->l2s_per_domain;
+	core->pmu = kind->pmu;
+	core->l2 = first / model->cores_per_l2 + (index - first) / kind->cores_per_l2;
+	core->domain = first ? 0 : core->l2 / model->l2s_per_domain;
 	core->package = core->domain / model->domains_per_package;
 	core->node = core->domain * dram_nodes_per_package(model) / model->domains_per_package;
 	core->l1_bit = BIT(index);
@@ -119,13 +122,13 @@ static bool build_core(struct sim *sim, unsigned index)
 	for (unsigned i = 0; i < model->threads; i++)
 		sim->cpus[index * model->threads + i] = (struct cpu){
 			.core = core,
-			.global_control = model->pmu->amd ? 0 : sim_global_bits(model->pmu),
+			.global_control = model->pmu->amd ? 0 : sim_global_bits(kind->pmu),
 		};
 	sim->packages[core->package].misc_enable = MISC_ENABLE_AT_BOOT;
-	return build_cache(&core->tlb_4k, model->tlb_4k.size, model->tlb_4k.ways) &&
-	       build_cache(&core->tlb_2m, model->tlb_2m.size, model->tlb_2m.ways) &&
-	       build_data_cache(&core->l1, model->l1) &&
-	       build_data_cache(&sim->l2s[core->l2].cache, model->l2) &&
+	return build_cache(&core->tlb_4k, kind->tlb_4k.size, kind->tlb_4k.ways) &&
+	       build_cache(&core->tlb_2m, kind->tlb_2m.size, kind->tlb_2m.ways) &&
+	       build_data_cache(&core->l1, kind->l1) &&
+	       build_data_cache(&sim->l2s[core->l2].cache, kind->l2) &&
 	       build_data_cache(&sim->domains[core->domain].l3, model->l3);
 }
 
@@ -171,8 +174,6 @@ static void choose_habits(struct sim *sim, uint64_t seed)
 	sim->habits = seed == 2 ? ALL_HABITS : (seed - 2) & ALL_HABITS;
 	if (!pmu->itom)
 		sim->habits &= ~ITOM_STORES;
-	if (!pmu->prefetch.firmware_llc)
-		sim->habits &= ~FIRMWARE_PREFETCH;
 	if (sim->habits & ERRATA_SHORTFALL)
 		sim->shortfall =
 			LEAST_SHORTFALL + (LARGEST_SHORTFALL - LEAST_SHORTFALL) * rng_unit(&seed);
@@ -183,7 +184,7 @@ static int build(struct sim *sim, struct error *err)
 	const struct model *model = sim->model;
 
 	sim->domain_count = model->packages * model->domains_per_package;
-	sim->core_count = sim->domain_count * model->l2s_per_domain * model->cores_per_l2;
+	sim->core_count = sim_cores_of(model) + sim_cores_of(model->e_cores);
 	sim->cpu_count = sim->core_count * model->threads;
 	sim_describe_topology(model, sim->topology, sizeof(sim->topology));
 	build_nodes(sim);

@@ -24,7 +24,7 @@ int sim_open(struct sim **sim, const char *machine, const char *const *faults, s
 void sim_close(struct sim *sim);
 
 /*
- * An hwloc synthetic description, with cache and memory sizes. CPUs and nodes are numbered as hwloc
+ * A description for hwloc, with cache and memory sizes. CPUs and nodes are numbered as hwloc
  * numbers them there. A node without CPUs follows the node that it sits beside.
  */
 const char *sim_topology(const struct sim *sim);

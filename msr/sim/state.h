@@ -51,6 +51,7 @@ struct stream {
 };
 
 struct core {
+	const struct core_pmu *pmu;
 	struct cache l1, tlb_4k, tlb_2m;
 	unsigned l2, domain, package, node;
 	uint16_t l1_bit, l2_bit;
@@ -197,7 +198,7 @@ struct faults {
 
 struct sim {
 	const struct model *model;
-	char topology[192];
+	char topology[8192];
 	unsigned cpu_count, core_count, domain_count, node_count, package_channels;
 	struct cpu cpus[SIM_MAX_CPUS];
 	struct core cores[SIM_MAX_CORES];

@@ -178,6 +178,8 @@ static bool selected(const struct box *box, uint64_t select, const struct rule *
 	unsigned high = type->event_high ? msr_extract(type->event_high, select) : 0;
 	uint64_t filter = type->extension ? msr_extract(type->extension, select) : box->filters[1];
 
+	if (type->numbered_umasks && rule->umask != msr_extract(SELECT_UMASK, select))
+		return false;
 	return rule_selected(rule, high << 8 | msr_extract(SELECT_EVENT, select),
 			     msr_extract(SELECT_UMASK, select)) &&
 	       (filter & rule->filter_mask) == rule->filter;

@@ -24,6 +24,7 @@ static void cpuid_names_the_model_and_its_pmu(void **state)
 		{ "cascade-lake-ap", 0x50657, 0x07300804, 0x603 },
 		{ "sapphire-rapids", 0x806f8, 0x07300805, 0x8604 },
 		{ "granite-rapids", 0xa06d1, 0x07300805, 0x8604 },
+		{ "alder-lake", 0x906a4, 0x07300605, 0x8603 },
 		{ "knights-landing", 0x50671, 0x07280203, 0x503 },
 		{ "zen2", 0x830f10, 0, 0 },
 		{ "zen3", 0xa00f11, 0, 0 },
