@@ -18,7 +18,8 @@ LIB_OBJECTS := $(call objects,$(filter-out bench/cli/%,$(SOURCES)))
 LIBRARY := $(BUILD)/libpmuaudit.a
 PROFILES := $(sort $(wildcard pmu/profiles/*.json))
 EXPERIMENTS := $(sort $(wildcard bench/experiments/*/*.json))
-GENERATED := $(addprefix $(BUILD)/generated/,commands.inc formats.inc profiles.inc experiments.inc)
+GENERATED := $(addprefix $(BUILD)/generated/,commands.inc formats.inc profiles.inc experiments.inc \
+	recorded.inc)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 UNIT_SUPPORT := $(call objects,$(wildcard tests/unit/support_*.c))
 
@@ -58,6 +59,8 @@ $(BUILD)/generated/profiles.inc: FORCE
 	$(call embed,pmu/profiles/%.json,$(PROFILES))
 $(BUILD)/generated/experiments.inc: FORCE
 	$(call embed,bench/experiments/%,$(EXPERIMENTS))
+$(BUILD)/generated/recorded.inc: FORCE
+	$(call embed,results/measured/%.txt,results/measured/cpus.txt)
 
 tidy-flags: $(GENERATED)
 	@printf '%s\n' -std=c11 $(DEFINES) $(WARNINGS)

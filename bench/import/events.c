@@ -134,6 +134,7 @@ int events_gather(struct imported_events *events, const struct rows *rows, const
 		add_row(&events->all[index], rows->all[i]);
 	}
 	rows_free(&claims);
+	events->e_cores = span_is(busiest_core_kind(events), "cpu_atom");
 	if (index < EVENT_LIMIT)
 		return 0;
 	return error_set(err, ERROR_USAGE, "keep the lines of the memory events",

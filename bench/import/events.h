@@ -24,6 +24,7 @@ struct imported_events {
 	size_t count;
 	size_t *of_row;		       /* for each row, its index in `all` */
 	enum maker maker;	       /* unknown where a profile tells */
+	bool e_cores;		       /* the kind of core whose counts are taken */
 	unsigned cpus;		       /* those that it can be from */
 	const char *generation, *clue; /* "older than Haswell", or NULL; the event that shows it */
 };

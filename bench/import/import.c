@@ -13,6 +13,7 @@ struct input {
 	const char *path, *name;
 	bool several_runs, several_groups;
 	const struct profile *profile; /* of the last part; may be NULL */
+	bool e_cores;		       /* the profile was chosen for those */
 	struct catalog *catalog;       /* of that profile, or NULL */
 };
 
@@ -160,6 +161,15 @@ static int choose_profile(struct input *input, const struct cpu_name *cpu, struc
 	note_profile(input, cpu);
 	if (!run->profile && profile_for_cpu_name(&named, cpu, err) < 0)
 		return -1;
+	/* A hybrid CPU's name stands for its P-cores. */
+	if (named && input->e_cores && named->cpus.ranges[0].cores == CORE_P) {
+		struct cpu_id id = named->cpu;
+
+		id.efficiency_core = true;
+		profile_free(named);
+		if (profile_for_cpu(&named, &id, err) < 0)
+			return -1;
+	}
 	input->profile = run->profile ? run->profile : run_keep_profile(run, named);
 	if (!input->profile)
 		return 0;
@@ -171,13 +181,13 @@ static int add_part(struct input *input, size_t index, struct error *err)
 	struct part *const *all = input->scan->parts.all;
 	const struct part *part = all[index];
 	struct imported_events events;
-
-	if ((index == 0 || !text_is(part->cpu.text, all[index - 1]->cpu.text)) &&
-	    choose_profile(input, &part->cpu, err) < 0)
-		return -1;
-
 	int status = events_gather(&events, &part->rows, input->path, err);
 
+	if (status == 0 && (index == 0 || !text_is(part->cpu.text, all[index - 1]->cpu.text) ||
+			    input->e_cores != events.e_cores)) {
+		input->e_cores = events.e_cores;
+		status = choose_profile(input, &part->cpu, err);
+	}
 	if (status == 0) {
 		cpu_clues_find(&events, part->cpu.text, input->profile);
 		events_interpret(&events, input->catalog);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "bench/measure/facts.h"
 #include "bench/measure/session.h"
 #include "bench/measure/write_log.h"
 #include "msr/allowlist.h"
@@ -228,8 +229,8 @@ int session_claim(struct session *session, struct error *err)
 	}
 	if (session_check_pmu(session, err) < 0 || claim_counters(session, err) < 0)
 		return -1;
-	if (session_profile_advice(session))
-		run_add_note(session->run, "%s", session_profile_advice(session));
+	if (facts_profile_advice(session))
+		run_add_note(session->run, "%s", facts_profile_advice(session));
 	if (session->pmu.id.only_four_count)
 		run_add_note(session->run, "Counters 4 to 7 were not used: on Broadwell they stay "
 					   "at zero in user mode.");

@@ -122,3 +122,29 @@ void facts_note_memory(const struct session *session)
 						       : "HBM, CXL, persistent or a device's",
 			     untested);
 }
+
+const char *facts_profile_advice(const struct session *session)
+{
+	const struct cpu_id *id = &session->pmu.id;
+	struct pool *pool = session->run->pool;
+
+	if (session->run->machine.borrowed)
+		return pool_format(
+			pool,
+			"This CPU (family 0x%x, model 0x%x) has no profile, and borrows %s: "
+			"a count that fits is right, and one that does not is no failure.",
+			id->family, id->model, session->profile->name);
+	if (!session->profile || session->profile->family != family_find("architectural") ||
+	    session->options.profile)
+		return NULL;
+
+	const char *nearest = profile_nearest(id);
+
+	return pool_format(pool,
+			   "This CPU (family 0x%x, model 0x%x) has no profile%s, so only the "
+			   "architectural events apply. For more, %s%s.",
+			   id->family, id->model, id->hypervisor ? " as a guest" : "",
+			   nearest ? "borrow the nearest with --profile "
+				   : "write one as docs/profiles.md shows",
+			   or_empty(nearest));
+}

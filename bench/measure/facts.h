@@ -9,3 +9,6 @@ void facts_describe(struct run *run, const struct machine *machine, const struct
 
 /* Notes in the run which memory is only a cache, and which no experiment reaches. */
 void facts_note_memory(const struct session *session);
+
+/* What a CPU without a profile of its own gets, and the next step. NULL for any other. */
+const char *facts_profile_advice(const struct session *session);

@@ -66,9 +66,6 @@ int session_move(struct session *session, unsigned cpu, struct run *run, struct 
 /* The best reader among a hybrid CPU's other kind of core. NULL if the options name one kind. */
 const struct topology_cpu *session_other_kind(const struct session *session);
 
-/* What a CPU without a profile of its own gets, and the next step. NULL for any other. */
-const char *session_profile_advice(const struct session *session);
-
 void session_close(struct session *session);
 
 /* ERROR_TIMEOUT once the deadline has passed. */

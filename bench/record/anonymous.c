@@ -140,7 +140,7 @@ static void scrub(const struct secrets *secrets, const char *key, json_t *value)
 	static const char *const naming_entries[] = { "name", "experiment", "before", "after",
 						      NULL };
 	static const char *const free_text[] = {
-		"profile", "bios", "event", "before", "after", "placement", NULL,
+		"profile", "profile_name", "bios", "event", "before", "after", "placement", NULL,
 	};
 	bool files = is_listed(key, naming_files) ||
 		     (secrets->imported && is_listed(key, naming_entries));

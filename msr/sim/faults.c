@@ -205,6 +205,17 @@ static int apply_frozen_uncore(struct sim *sim, const struct arguments *args, st
 }
 
 /* A fault takes some integers, and then one real number if `largest` is not 0. */
+static int apply_cpuid(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	if (args->integers[0] < 6 || args->integers[0] > 0xff || args->integers[1] > 0xff)
+		return error_set(err, ERROR_USAGE,
+				 "give a family from 6 to 0xff, and a model up to 0xff",
+				 "CPUID cannot report that");
+	sim->faults.family = args->integers[0];
+	sim->faults.model = args->integers[1];
+	return 0;
+}
+
 static const struct fault_type {
 	const char *name, *syntax, *example;
 	unsigned integers, largest;
@@ -225,6 +236,7 @@ static const struct fault_type {
 	{ "move-cpu", ":A,B", ":2,0", 2, 0, apply_move_cpu },
 	{ "pebs-leftover", "", "", 0, 0, apply_pebs_leftover },
 	{ "frozen-uncore", "", "", 0, 0, apply_frozen_uncore },
+	{ "cpuid", ":FAMILY,MODEL", ":6,0xf0", 2, 0, apply_cpuid },
 };
 
 /* `text` is what follows the colon, or NULL without one. */
@@ -252,7 +264,7 @@ static int read_arguments(const struct fault_type *type, char *text, struct argu
 
 static int unknown_fault(const char *spec, struct error *err)
 {
-	char list[256] = "";
+	char list[320] = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		text_append(list, sizeof(list), "%s%s%s", i ? " " : "", types[i].name,

@@ -14,15 +14,17 @@ static struct cpuid_leaf vendor(const struct model *model, uint32_t highest)
 	return (struct cpuid_leaf){ highest, name[0], name[2], name[1] };
 }
 
-static struct cpuid_leaf signature(const struct model *model)
+static struct cpuid_leaf signature(const struct model *model, const struct faults *faults)
 {
 	const uint32_t perf_capabilities = BIT(15), avx = MSR_BITS(28, 26); /* with XSAVE */
 	const uint32_t tsc_msr_clflush_sse2 = BIT(4) | BIT(5) | BIT(19) | BIT(25) | BIT(26);
-	unsigned base_family = MIN(model->family, 0xf);
+	unsigned family = faults->family ? faults->family : model->family;
+	unsigned number = faults->family ? faults->model : model->number;
+	unsigned base_family = MIN(family, 0xf);
 
 	return (struct cpuid_leaf){
-		.eax = model->stepping | (model->number & 0xf) << 4 | base_family << 8 |
-		       (model->number >> 4) << 16 | (model->family - base_family) << 20,
+		.eax = model->stepping | (number & 0xf) << 4 | base_family << 8 |
+		       (number >> 4) << 16 | (family - base_family) << 20,
 		.ecx = (model->vector_bytes >= 32 ? avx : 0) |
 		       (model->pmu->amd ? 0 : perf_capabilities),
 		.edx = tsc_msr_clflush_sse2,
@@ -102,7 +104,7 @@ static struct cpuid_leaf query(void *self, uint32_t leaf, uint32_t subleaf)
 	case 0:
 		return vendor(model, model->e_cores ? 0x1a : 0xb);
 	case 1:
-		return signature(model);
+		return signature(model, &sim->faults);
 	case 7:
 		return subleaf ? none : wide_vectors(model);
 	case 0xa:

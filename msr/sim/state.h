@@ -191,6 +191,7 @@ struct faults {
 	uint32_t dropped_writes[SIM_MAX_FAULTS];
 	size_t scale_count, dropped_count;
 	uint32_t dead_counters;
+	unsigned family, model; /* that CPUID reports instead, unless the family is 0 */
 	bool steal, smi, pebs_leftover;
 	double misplace, noise, l3_share;
 	double unit_factors[SIM_MAX_CHANNELS];

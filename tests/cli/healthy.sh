@@ -5,7 +5,7 @@
 . tests/lib.sh
 
 for machine in nehalem westmere-ep haswell-ep broadwell-ep skylake-sp cascade-lake-ap \
-	sapphire-rapids granite-rapids knights-landing zen2 zen3 zen5; do
+	sapphire-rapids granite-rapids alder-lake knights-landing zen2 zen3 zen5; do
 	for backend in msr perf; do
 		run 0 run --simulate $machine --backend $backend
 		run 0 run --simulate $machine --backend $backend --seed 2 \

@@ -134,18 +134,23 @@ runs chase-other-node '[1, 3, []]'
 runs chase-peer-clean '[1, 1, [77]]'
 json '.notes[0] | test("memory mode")'
 plan "$MACHINES/naples-2s.xml"
+json '.machine.profile == "zen"'
 runs chase-peer-clean '[1, 0, [50]]'
 runs chase-other-node '[1, 1, []]'
 runs chase-remote '[1, 4, []]'
 plan "$MACHINES/trento-1s-nps4.xml"
+json '.machine.profile == "zen3"'
 runs chase-near-clean '[1, 0, [79]]'
 cannot chase-remote
 plan "$MACHINES/turin-2s-nps4.xml"
+json '.machine | .profile == "zen5" and .cpus == 256'
 runs chase-near-dirty '[1, 0, [143]]'
 plan "$MACHINES/knl-snc4-flat.xml"
 runs chase-other-node '[1, 4, []]'
 cannot chase-llc
 plan "$MACHINES/raptor-lake-hybrid.xml"
+json '.machine.profile == "alder-lake"'
+row chase-peer-clean@E-core '.cpu == 12 and .holders == [19]'
 row chase-peer-clean '.cpu < 12 and .holders == [19] and .bytes == 1048576'
 plan "$MACHINES/opteron-cpuset-remote-mems.xml"
 runs chase-llc '[1, 2, []]'

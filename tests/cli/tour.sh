@@ -47,7 +47,7 @@ check 'the commands were found' test "${#lines[@]}" -gt 80
 mkdir -p "$SCRATCH"/home/{baselines,rack7}
 cd "$SCRATCH/home" || exit
 sed -n '/^ *LLC_MISSES/,/END/p' "$top/docs/chase-a-discrepancy.md" | grep -v END >counts.txt
-sed -n '/^{/,/^}/p' "$top/docs/profiles.md" >haswell.json
+sed -n '/^{/,/^}/p' "$top/docs/profiles.md" >bartlett-lake.json
 cp "$fixtures/vtune-events.txt" vtune.txt
 printf 'CPU type: Intel Skylake SP processor\n| CAS_COUNT_RD | MBOX0C0 | 1562500000 |\n' >likwid.txt
 echo 'pack:2 [numa] l3:1 l2:4 l1:1 core:1 pu:2' >server.xml

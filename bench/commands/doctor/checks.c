@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "bench/commands/doctor/forecast.h"
+#include "bench/measure/facts.h"
 #include "bench/measure/stage.h"
 #include "bench/measure/uncore_site.h"
 #include "bench/record/experiments.h"
@@ -46,9 +47,9 @@ static void check_cpu(struct exam *exam)
 
 	report(exam, "cpu", HOST_OK, NULL, "%s (%s family 0x%x model 0x%x); would run on CPU %u",
 	       id->brand, vendor_name(id->vendor), id->family, id->model, session->reader->id);
-	if (session_profile_advice(session))
+	if (facts_profile_advice(session))
 		report(exam, "profile", HOST_NOTE, NULL, "%s. %s", session->profile->name,
-		       session_profile_advice(session));
+		       facts_profile_advice(session));
 	else if (session->profile)
 		report(exam, "profile", HOST_OK, NULL, "%s", session->profile->name);
 	else

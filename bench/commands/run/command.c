@@ -4,6 +4,7 @@
 
 #include "bench/commands/gate.h"
 #include "bench/commands/run/audit.h"
+#include "bench/commands/run/invite.h"
 #include "bench/commands/run/list.h"
 #include "bench/commands/run/view.h"
 #include "bench/commands/session_args.h"
@@ -30,6 +31,8 @@ static int mark_matching(bool *chosen, const struct experiments *all, const char
 	char pattern[128];
 
 	snprintf(pattern, sizeof(pattern), "%.*s", (int)length, word);
+	/* A report adds the reader to a name, and --cpu chooses that. */
+	pattern[strcspn(pattern, "@")] = '\0';
 	for_each (experiment, *all)
 		if (fnmatch(pattern, experiment->name, FNM_CASEFOLD) == 0)
 			any = chosen[experiment_index] = true;
@@ -133,7 +136,13 @@ static int audit(struct invocation *call, struct session *session, struct error 
 	audit_other_kind(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF);
 	judge(run, &call->record->findings);
 	gate_apply(&rules, call->record);
-	return command_finish(call, err);
+
+	int status = command_finish(call, err);
+	const char *invitation = invitation_for(run, recorded_cpus, args_has(args, "anonymous"));
+
+	if (status >= 0 && invitation)
+		call->console->say("%s", invitation);
+	return status;
 }
 
 static int run(struct invocation *call, struct error *err)

@@ -2,6 +2,7 @@
 
 #include "bench/measure/stage.h"
 #include "bench/model/audit_plan.h"
+#include "bench/model/readers.h"
 #include "bench/record/experiments.h"
 #include "msr/base/size.h"
 
@@ -73,7 +74,27 @@ static void add_plan(struct page *page, const struct audit_plan *plan)
 		add_row(page, &planned);
 }
 
-int list_experiments(const struct invocation *call, const struct session *session,
+static int plan_other_kind(struct audit_plan *plan, struct session *session,
+			   const struct experiments *experiments, struct error *err)
+{
+	const struct topology_cpu *other = session_other_kind(session);
+	struct pool *pool = session->run->pool;
+
+	if (!other)
+		return 0;
+	if (session_move(session, other->id, POOL_COPY(pool, readers_new_part(session->run)), err) <
+	    0)
+		return -1;
+	for_each (experiment, *experiments) {
+		struct planned_experiment planned = plan_experiment(session, experiment);
+
+		planned.name = pool_format(pool, "%s@%s", planned.name, core_kind_name(other));
+		list_add(pool, plan->experiments, planned);
+	}
+	return 0;
+}
+
+int list_experiments(const struct invocation *call, struct session *session,
 		     const struct experiments *experiments, struct error *err)
 {
 	const struct experiments all = stage_further_homes(session, experiments);
@@ -84,6 +105,10 @@ int list_experiments(const struct invocation *call, const struct session *sessio
 		list_add(page->pool, plan.experiments, plan_experiment(session, experiment));
 	for_each (note, session->run->notes)
 		list_add(page->pool, plan.notes, note);
+	if (plan_other_kind(&plan, session, experiments, err) < 0) {
+		page_free(page);
+		return -1;
+	}
 	add_plan(page, &plan);
 	report_add_notes(page, call->record);
 	return command_list(call, &audit_plan_table, &plan, page, err);

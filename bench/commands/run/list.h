@@ -4,5 +4,5 @@
 #include "bench/commands/command.h"
 #include "bench/measure/session.h"
 
-int list_experiments(const struct invocation *call, const struct session *session,
+int list_experiments(const struct invocation *call, struct session *session,
 		     const struct experiments *experiments, struct error *err);
