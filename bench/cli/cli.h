@@ -13,6 +13,9 @@ const struct option_spec *command_option(const struct command *command, size_t i
 int args_parse(struct args *args, const struct command *command, int argc, char **argv,
 	       struct error *err);
 
+/* See struct console. */
+int args_parse_line(struct args *args, size_t count, char **words, struct error *err);
+
 void help_overview(void);
 void help_command(const struct command *command);
 

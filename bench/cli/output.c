@@ -173,6 +173,7 @@ const struct console console = {
 	.say = cli_say,
 	.fail = cli_fail,
 	.progress = cli_progress,
+	.parse = args_parse_line,
 	.end_after = signals_end_after,
 	.write_record = write_record,
 	.write_listing = write_listing,

@@ -89,3 +89,14 @@ int args_parse(struct args *args, const struct command *command, int argc, char 
 		return error_remedy(err, "see 'pmuaudit %s --help'", command->name);
 	return 0;
 }
+
+int args_parse_line(struct args *args, size_t count, char **words, struct error *err)
+{
+	const struct command *command = command_named(words[0]);
+
+	if (!command)
+		return error_set(err, ERROR_USAGE, "see 'pmuaudit --help'", "unknown command '%s'",
+				 words[0]);
+	optind = 0;
+	return args_parse(args, command, (int)count, words, err);
+}

@@ -27,6 +27,9 @@ struct console {
 	int (*fail)(const struct error *err);
 	/* A passing status line, on a terminal only. NULL clears it. */
 	void (*progress)(const char *text);
+	/* The options of another command line, which starts with the command. It reorders the
+	 * words. */
+	int (*parse)(struct args *args, size_t count, char **words, struct error *err);
 	/* Restores the registers and exits 3, unless the record is being written by then. */
 	void (*end_after)(unsigned seconds);
 	/* The results, as --format and --output ask: the record, a listing, or a page of them

@@ -5,6 +5,9 @@
 const char *const result_names[] = { "pass", "fail", "known", "skip", NULL };
 const char *const compared_result_names[] = { "", "skip", "known", "pass", "fail", NULL };
 const char *const verdict_names[] = { "untested", "pass", "fail", NULL };
+const char *const node_state_names[] = { "recorded",  "down",	   "busy",
+					 "refused",   "timed-out", "silent",
+					 "cancelled", "unusable",  NULL };
 const char *const zero_names[] = { "", "expected", "suspicious", "unmeasured", NULL };
 const char *const sum_kind_names[] = {
 	"partition", "subset", "open", "populations", "scopes", NULL
@@ -70,6 +73,21 @@ bool finding_blocks_verdict(const struct finding *finding)
 		if (text_is(finding->cause, losses[i]))
 			return finding->result == RESULT_SKIP;
 	return false;
+}
+
+const struct finding *findings_deciding(const struct findings *findings, size_t *count)
+{
+	const struct finding *first = NULL;
+
+	*count = 0;
+	for_each (finding, findings->all) {
+		bool lost = finding_blocks_verdict(finding) || finding->required;
+
+		if ((findings->verdict == VERDICT_FAIL ? finding->result == RESULT_FAIL : lost) &&
+		    ++*count == 1)
+			first = finding;
+	}
+	return first;
 }
 
 enum verdict findings_conclude(struct findings *findings)

@@ -168,6 +168,7 @@ struct findings {
 	struct sweep_findings *sweep;	     /* NULL unless it is one */
 	struct comparison *comparison;	     /* of two records; or NULL */
 	LIST(struct machine_group *) groups; /* of more than two */
+	LIST(struct fleet_node *) fleet;     /* the nodes that `fleet` was to test */
 	struct case_result *forum_case;	     /* NULL unless `reproduce` ran one */
 	unsigned gate_notes;		     /* how many of the run's last notes are a gate's */
 };
@@ -196,6 +197,9 @@ struct analysis *findings_analysis(const struct findings *findings, const char *
 
 /* Whether it is a skip that keeps the whole run from passing. */
 bool finding_blocks_verdict(const struct finding *finding);
+
+/* The first of those that keep the verdict from being a pass, or NULL, and how many there are. */
+const struct finding *findings_deciding(const struct findings *findings, size_t *count);
 
 /* Derives the verdict from the findings, and stores it. */
 enum verdict findings_conclude(struct findings *findings);

@@ -84,6 +84,8 @@ static void find_secrets(struct secrets *secrets, const json_t *record)
 	if (text_is(field_text(record, "command"), "compare"))
 		add_file(secrets, field_text(json_object_get(comparison, "after"), "file"),
 			 "record");
+	json_array_foreach (json_object_get(record, "fleet"), i, item)
+		add_file(secrets, field_text(item, "node"), "record");
 	json_array_foreach (json_object_get(record, "groups"), i, item)
 		json_array_foreach (json_object_get(item, "files"), j, file)
 			add_file(secrets, json_string_value(file), "record");
@@ -135,7 +137,7 @@ static void replace(const struct secrets *secrets, const json_t *words, json_t *
 static void scrub(const struct secrets *secrets, const char *key, json_t *value)
 {
 	static const char *const naming_files[] = {
-		"file", "files", "typical", "text", "notes", "next", "command", NULL,
+		"file", "files", "node", "typical", "text", "notes", "next", "command", NULL,
 	};
 	static const char *const naming_entries[] = { "name", "experiment", "before", "after",
 						      NULL };
@@ -226,6 +228,9 @@ static void anonymise(json_t *record)
 	json_array_foreach (json_object_get(record, "experiments"), i, item)
 		json_array_foreach (json_object_get(item, "command"), j, word)
 			drop_directories(word);
+	/* Slurm's and its administrators' words may name anyone. */
+	json_array_foreach (json_object_get(record, "fleet"), i, item)
+		json_object_del(item, "reason");
 	scrub_profile(&secrets, record);
 	json_object_foreach (record, key, item)
 		if (!is_listed(key, fixed))

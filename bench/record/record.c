@@ -2,6 +2,7 @@
 
 #include <jansson.h>
 
+#include "bench/model/fleet.h"
 #include "bench/model/sweep.h"
 #include "bench/record/tables.h"
 
@@ -16,12 +17,22 @@ static TABLE(role_result_table,
 	FIELD("cpu", cpu, 0));
 #undef STRUCT
 
+#define STRUCT struct fleet_node
+static TABLE(fleet_node_table,
+	FIELD("node", name, REQUIRED),
+	WORD("state", state, node_state_names, ALWAYS),
+	WORD("verdict", verdict, verdict_names, ALWAYS),
+	FIELD("backend", backend, ALWAYS),
+	FIELD("reason", reason, ALWAYS));
+#undef STRUCT
+
 #define STRUCT struct findings
 static TABLE(findings_table,
 	WORD("verdict", verdict, verdict_names, REQUIRED),
 	POINTERS("findings", all, finding_table, REQUIRED),
 	POINTERS("roles", roles, role_result_table, 0),
 	POINTER("comparison", comparison, comparison_table, 0),
+	POINTERS("fleet", fleet, fleet_node_table, 0),
 	POINTERS("groups", groups, machine_group_table, 0),
 	POINTER("", sweep, sweep_table, FLAT),
 	POINTER("case", forum_case, case_result_table, 0),

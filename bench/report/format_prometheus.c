@@ -6,6 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bench/model/fleet.h"
 #include "bench/report/report.h"
 
 struct exposition {
@@ -104,6 +105,14 @@ static void write_checks(struct exposition *to, const struct findings *findings)
 			     analysis->deviation);
 }
 
+static void write_nodes(struct exposition *to, const struct findings *findings)
+{
+	start_gauge(to, "node_verdict", "1 for the verdict of a node of the fleet.");
+	for_each (node, findings->fleet)
+		write_states(to, labelled(to, "node", node->name), "verdict", verdict_names,
+			     verdict_names[node->verdict]);
+}
+
 static void write_prometheus(const struct report *report, FILE *out)
 {
 	const struct record *record = report->record;
@@ -116,6 +125,7 @@ static void write_prometheus(const struct report *report, FILE *out)
 	fprintf(out, "# %s\n", report_origin(record));
 	write_run(&to, report);
 	write_checks(&to, &record->findings);
+	write_nodes(&to, &record->findings);
 	pool_free(pool);
 }
 

@@ -173,24 +173,12 @@ struct page *report_page(const struct report *report)
 	return page;
 }
 
-static bool decides(const struct finding *finding, enum verdict verdict)
-{
-	if (verdict == VERDICT_FAIL)
-		return finding->result == RESULT_FAIL;
-	return verdict == VERDICT_UNTESTED &&
-	       (finding_blocks_verdict(finding) || finding->required);
-}
-
 void report_write_line(const struct report *report, FILE *out)
 {
-	const struct findings *findings = &report->record->findings;
 	const char *verdict = report_verdict(report);
-	const struct finding *first = NULL;
-	size_t count = 0;
+	size_t count;
+	const struct finding *first = findings_deciding(&report->record->findings, &count);
 
-	for_each (finding, findings->all)
-		if (decides(finding, findings->verdict) && count++ == 0)
-			first = finding;
 	write_escaped(verdict ? verdict : "DONE, this command checks nothing", NULL, out);
 	if (report->record->run.origin == ORIGIN_SIMULATED)
 		fputs(" (simulated)", out);
