@@ -5,9 +5,15 @@ DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/pmuaudit
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
+LIBEXECDIR ?= $(PREFIX)/libexec
+UNITDIR ?= $(PREFIX)/lib/systemd/system
+SYSCONFDIR ?= /etc
+STATEDIR ?= /var/lib/pmuaudit
 
 GUIDES := README.md $(shell find docs -type f)
 SCHEMAS := $(wildcard results/*.schema.json)
+HOOKS := periodic health slurm-health
+UNITS := pmuaudit.service pmuaudit.timer
 RELEASE := pmuaudit-$(VERSION)
 DISTRIBUTED := $(wildcard .ci .clang-format .clang-tidy .gitignore LICENSE* Makefile README.md \
 	bench docs msr pmu results scripts tests)
@@ -26,12 +32,20 @@ $(BUILD)/pmuaudit.1: $(BUILD)/generate
 $(BUILD)/pmuaudit.bash: $(BUILD)/generate scripts/generate/completion.bash
 	{ cat scripts/generate/completion.bash && $< completion; } >$@
 
+# $(call install_monitor,MODE,DIRECTORY,FILES): files of scripts/monitor, with each @DIR@ filled in.
+install_monitor = for file in $(3); do \
+	sed $(foreach dir,BINDIR DOCDIR LIBEXECDIR STATEDIR SYSCONFDIR,-e 's|@$(dir)@|$($(dir))|g') \
+		scripts/monitor/$$file | install -D -m $(1) /dev/stdin "$(DESTDIR)$(2)/$$file" || exit; done
+
 install: all
 	install -D -m 755 $(BUILD)/pmuaudit "$(DESTDIR)$(BINDIR)/pmuaudit"
 	install -D -m 644 $(BUILD)/pmuaudit.1 "$(DESTDIR)$(MANDIR)/man1/pmuaudit.1"
 	install -D -m 644 $(BUILD)/pmuaudit.bash "$(DESTDIR)$(COMPLETIONDIR)/pmuaudit"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmuaudit" $(SCHEMAS)
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmuaudit/profiles" $(PROFILES)
+	$(call install_monitor,755,$(LIBEXECDIR)/pmuaudit,$(HOOKS))
+	$(call install_monitor,644,$(UNITDIR),$(UNITS))
+	$(call install_monitor,644,$(DATADIR)/pmuaudit,nhc.conf)
 	for file in $(GUIDES); do install -D -m 644 $$file "$(DESTDIR)$(DOCDIR)/$$file" || exit; done
 
 # A directory that holds a file of the user's, such as a profile, stays.
@@ -40,8 +54,9 @@ remove = if [ -d "$(DESTDIR)$(1)" ]; then (cd "$(DESTDIR)$(1)" && rm -f $(2)) &&
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/pmuaudit" "$(DESTDIR)$(MANDIR)/man1/pmuaudit.1" \
-		"$(DESTDIR)$(COMPLETIONDIR)/pmuaudit"
-	$(call remove,$(DATADIR)/pmuaudit,$(notdir $(SCHEMAS)) $(PROFILES:pmu/%=%))
+		"$(DESTDIR)$(COMPLETIONDIR)/pmuaudit" $(UNITS:%="$(DESTDIR)$(UNITDIR)/%")
+	$(call remove,$(LIBEXECDIR)/pmuaudit,$(HOOKS))
+	$(call remove,$(DATADIR)/pmuaudit,nhc.conf $(notdir $(SCHEMAS)) $(PROFILES:pmu/%=%))
 	$(call remove,$(DOCDIR),$(GUIDES))
 
 dist:

@@ -86,6 +86,21 @@ check 'a suspended run could not test' test $? = 3
 says 'the run was suspended'
 check 'everything is back' as_it_began
 
+# The time runs out while the counters are programmed; then the alarm for a run that is stuck.
+idle_server "signal 110 $(kill -l STOP)"
+"$PMUAUDIT" "${AUDIT[@]}" --only chase-l2,chase-llc --timeout 4 --format json >"$OUT" 2>"$ERR" &
+while grep -qs '^State:.[^TZ]' /proc/$!/status; do sleep 0.1; done
+sleep 4
+kill -CONT $!
+wait $!
+check 'a run out of time could not test' test $? = 3
+json 'any(.findings[]; .cause == "timeout" and .experiment == "chase-llc")'
+check 'everything is back' as_it_began
+idle_server "signal 60 $(kill -l ALRM)"
+run 3 "${AUDIT[@]}" --timeout 100
+complains 'stuck past its --timeout'
+check 'everything is back' as_it_began
+
 # The kernel refuses a user namespace inside a chroot, and some containers do too.
 can_drop_root() { unshare --map-user=1000 --map-group=1000 true 2>/dev/null; }
 
