@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/import/number.h"
 #include "bench/machine/helper.h"
 
 #define MOST_SECONDS	1e6
@@ -118,6 +119,21 @@ int tolerance_from_args(double *tolerance, const struct args *args, struct error
 	error_set(err, ERROR_USAGE, "", "bad --tolerance '%s'", text);
 	return error_remedy(err, "give a share from %g to %g, or a percentage such as 3%%",
 			    LEAST_TOLERANCE, MOST_TOLERANCE);
+}
+
+/* The number may be pasted from the same output as the counts. */
+int expect_from_args(double *accesses, const struct args *args, struct error *err)
+{
+	const char *expect = args_text(args, "expect");
+	struct number number = { 0 };
+
+	if (expect && (!number_read(span_of(expect), &number) || number.value < 1 ||
+		       number.value > MOST_ACCESSES || number.value != floor(number.value)))
+		return error_set(err, ERROR_USAGE,
+				 "give a whole number from 1 up, such as 1562500000 or 2e9",
+				 "bad --expect '%s'", expect);
+	*accesses = number.value;
+	return 0;
 }
 
 int settings_from_args(struct settings *settings, const struct args *args, struct error *err)

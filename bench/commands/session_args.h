@@ -27,3 +27,6 @@ int tolerance_from_args(double *tolerance, const struct args *args, struct error
 const char *event_dir_from_args(const struct args *args);
 int catalog_from_args(struct catalog **catalog, const struct args *args,
 		      const struct profile *profile, struct error *err);
+
+/* The true number of lines that --expect gives, or 0. */
+int expect_from_args(double *accesses, const struct args *args, struct error *err);

@@ -6,6 +6,7 @@
 
 #define MAX_NEIGHBOURS 7
 #define MAX_REPEATS    99
+#define MOST_ACCESSES  1e18
 
 enum count_status {
 	COUNTED,
@@ -175,10 +176,22 @@ struct counted_program {
 	enum reach reach;
 	LIST(const char *) command;
 	int cpu, node, exit_status, signal;
+	unsigned pid; /* of a process that was running already; else 0 */
+	bool gated;   /* -D or --control chose when it was counted */
 	bool interrupted;
 	bool core_events; /* some were asked for, so the miss ratios apply */
 	LIST(struct program_run) runs;
 	LIST(double) times; /* the end of each interval */
+};
+
+/* A part of a program that pmuaudit.h marked. */
+struct region {
+	const char *name;
+	uint64_t calls;
+	bool left_open;
+	bool overlapped; /* another thread was in another region meanwhile */
+	bool partial;	 /* only some of the calls gave their lines */
+	bool flushed;	 /* no cache held its lines when it began */
 };
 
 enum placement {
@@ -242,6 +255,7 @@ struct measurement {
 	struct conditions *conditions;
 	struct uncore_conditions *uncore;
 	struct counted_program *program;
+	struct region *region; /* it then has a `program` too */
 	struct import *import;
 };
 

@@ -155,9 +155,21 @@ static TABLE(program_table,
 	FIELD("exit_status", exit_status, ALWAYS),
 	FIELD("signal", signal, ALWAYS),
 	FIELD("interrupted", interrupted, ALWAYS),
+	FIELD("pid", pid, 0),
+	FIELD("gated", gated, 0),
 	FIELD("core_events", core_events, 0),
 	STRUCTS("runs", runs, program_run_table, ALWAYS),
 	VALUES("times", times, 0));
+#undef STRUCT
+
+#define STRUCT struct region
+static TABLE(region_table,
+	FIELD("name", name, REQUIRED),
+	FIELD("calls", calls, ALWAYS),
+	FIELD("left_open", left_open, ALWAYS),
+	FIELD("overlapped", overlapped, ALWAYS),
+	FIELD("partial", partial, 0),
+	FIELD("flushed", flushed, 0));
 #undef STRUCT
 
 #define STRUCT struct import
@@ -191,6 +203,7 @@ TABLE(measurement_table,
 	POINTER("", program, program_table, FLAT),
 	POINTER("", import, import_table, FLAT),
 	FIELD("seconds", seconds, NULLABLE | WITH_PREVIOUS),
+	POINTER("marks", region, region_table, 0),
 	STRUCTS("totals", totals, total_table, KEYED | REQUIRED),
 	STRUCTS("spread", spread, total_table, KEYED),
 	POINTER("uncore", uncore, uncore_table, 0),

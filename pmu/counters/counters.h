@@ -121,6 +121,10 @@ int counters_open_perf(struct counters *counters, const struct perf *perf, struc
 int counters_attach_perf(struct counters *counters, const struct perf *perf, const struct pmu *pmu,
 			 pid_t pid, int cpu, struct error *err);
 
+/* Counts a thread that is running, and what it starts from now on, from start(). */
+int counters_attach_thread(struct counters *counters, const struct perf *perf,
+			   const struct pmu *pmu, pid_t thread, struct error *err);
+
 /* Takes every step, and counts nothing. */
 struct counters counters_none(void);
 

@@ -16,7 +16,8 @@ struct perf_group {
 	int fds[MAX_COUNTERS];	    /* the first is the leader */
 	size_t slots[MAX_COUNTERS]; /* the slot of the pass that each counts */
 	size_t count;
-	bool lost; /* it went without counters for some time since program() */
+	bool from_exec; /* the kernel starts it, at the next exec of the process */
+	bool lost;	/* it went without counters for some time since program() */
 };
 
 static const char *core_pmu_name(const struct cpu_id *id)
@@ -128,7 +129,7 @@ static int group_program(void *self, const struct pmu_pass *pass, struct error *
 		/* A pinned group that a descendant loses does not show in its reading. */
 		attr.pinned = i == 0 && !is_inherited(group);
 		attr.inherit = is_inherited(group);
-		attr.enable_on_exec = i == 0 && is_inherited(group);
+		attr.enable_on_exec = i == 0 && group->from_exec;
 		attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING |
 				   (attr.inherit ? 0 : PERF_FORMAT_GROUP);
 
@@ -154,7 +155,7 @@ static int group_start(void *self, struct error *err)
 {
 	struct perf_group *group = self;
 
-	return is_inherited(group) ? 0 : tell_leader(group, PERF_EVENT_IOC_ENABLE, err);
+	return group->from_exec ? 0 : tell_leader(group, PERF_EVENT_IOC_ENABLE, err);
 }
 
 /* Fills in values[i] for fds[i]; through the leader of a PERF_FORMAT_GROUP, all of them. */
@@ -232,7 +233,7 @@ static int try_group(struct perf_group *group, const struct pmu_event *leader, s
 	struct pmu_pass pass = { .count = size };
 	int status;
 
-	for (size_t i = 0; i < size; i++)
+	for (size_t i = 0; i < MAX_COUNTERS; i++)
 		pass.slots[i].event = i ? filler(&group->pmu) : leader;
 	if (group_program(group, &pass, err) < 0 || group_start(group, err) < 0 ||
 	    group_stop(group, err) < 0)
@@ -309,8 +310,19 @@ int counters_attach_perf(struct counters *counters, const struct perf *perf, con
 
 	if (!group)
 		return error_no_memory(err);
-	*group = (struct perf_group){ .perf = *perf, .pmu = *pmu, .pid = pid, .cpu = cpu };
+	*group = (struct perf_group){
+		.perf = *perf, .pmu = *pmu, .pid = pid, .cpu = cpu, .from_exec = pid > 0
+	};
 	*counters = (struct counters){ &ops, group };
+	return 0;
+}
+
+int counters_attach_thread(struct counters *counters, const struct perf *perf,
+			   const struct pmu *pmu, pid_t thread, struct error *err)
+{
+	if (counters_attach_perf(counters, perf, pmu, thread, -1, err) < 0)
+		return -1;
+	((struct perf_group *)counters->self)->from_exec = false;
 	return 0;
 }
 

@@ -1,6 +1,7 @@
 # The manual page, the completion, installation and packages. docs/install.md describes them.
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(DATADIR)/man
 DOCDIR ?= $(DATADIR)/doc/pmuaudit
@@ -16,7 +17,7 @@ HOOKS := periodic health slurm-health
 UNITS := pmuaudit.service pmuaudit.timer
 RELEASE := pmuaudit-$(VERSION)
 DISTRIBUTED := $(wildcard .ci .clang-format .clang-tidy .gitignore LICENSE* Makefile README.md \
-	bench docs msr pmu results scripts tests)
+	bench docs include msr pmu results scripts tests)
 
 .PHONY: install uninstall dist deb
 all: $(BUILD)/pmuaudit.1 $(BUILD)/pmuaudit.bash
@@ -39,6 +40,7 @@ install_monitor = for file in $(3); do \
 
 install: all
 	install -D -m 755 $(BUILD)/pmuaudit "$(DESTDIR)$(BINDIR)/pmuaudit"
+	install -D -m 644 include/pmuaudit.h "$(DESTDIR)$(INCLUDEDIR)/pmuaudit.h"
 	install -D -m 644 $(BUILD)/pmuaudit.1 "$(DESTDIR)$(MANDIR)/man1/pmuaudit.1"
 	install -D -m 644 $(BUILD)/pmuaudit.bash "$(DESTDIR)$(COMPLETIONDIR)/pmuaudit"
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/pmuaudit" $(SCHEMAS)
@@ -54,6 +56,7 @@ remove = if [ -d "$(DESTDIR)$(1)" ]; then (cd "$(DESTDIR)$(1)" && rm -f $(2)) &&
 
 uninstall:
 	rm -f "$(DESTDIR)$(BINDIR)/pmuaudit" "$(DESTDIR)$(MANDIR)/man1/pmuaudit.1" \
+		"$(DESTDIR)$(INCLUDEDIR)/pmuaudit.h" \
 		"$(DESTDIR)$(COMPLETIONDIR)/pmuaudit" $(UNITS:%="$(DESTDIR)$(UNITDIR)/%")
 	$(call remove,$(LIBEXECDIR)/pmuaudit,$(HOOKS))
 	$(call remove,$(DATADIR)/pmuaudit,nhc.conf $(notdir $(SCHEMAS)) $(PROFILES:pmu/%=%))

@@ -18,6 +18,13 @@ run 127 "${STAT[@]}" -a -- "$SCRATCH/absent"
 check 'registers had been written' test "$(writes)" -gt 0
 check 'everything is back' as_it_began
 
+# Whatever a program with regions does.
+cc -I. -pthread -o "$SCRATCH/regions" tests/data/regions.c
+idle_server
+run 139 "${STAT[@]}" --prefetch off --format json -o - -- "$SCRATCH/regions" begin=a end=a rubbish=88 begin=b raise=11
+json '.machine.prefetch == "off" and .experiments[1].counts[0].status == "counted" and .experiments[3].marks.left_open'
+check 'everything is back' as_it_began
+
 # The whole process group, as Ctrl-C does.
 idle_server
 setsid --wait "$PMUAUDIT" "${STAT[@]}" --format json -o "$OUT" -- sh -c 'kill -INT 0; sleep 60' 2>"$ERR"

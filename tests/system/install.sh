@@ -12,7 +12,7 @@ is() { [[ $1 == "$2" ]] || ! echo "got '$1', not '$2'"; }
 
 stage="$SCRATCH/a stage"
 check 'make install' make_here install PREFIX=/opt/pmu DESTDIR="$stage"
-for file in bin/pmuaudit share/{man/man1/pmuaudit.1,bash-completion/completions/pmuaudit} \
+for file in bin/pmuaudit include/pmuaudit.h share/{man/man1/pmuaudit.1,bash-completion/completions/pmuaudit} \
 	share/pmuaudit/{record.schema.json,profiles/nehalem.json} share/doc/pmuaudit/docs/install.md; do
 	check "it installs $file" test -s "$stage/opt/pmu/$file"
 done

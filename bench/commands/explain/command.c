@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <math.h>
 #include <unistd.h>
 
 #include "bench/commands/explain/view.h"
@@ -8,8 +7,7 @@
 #include "bench/judge/judge.h"
 #include "bench/record/load.h"
 
-#define MOST_FORMATS  16
-#define MOST_ACCESSES 1e18
+#define MOST_FORMATS 16
 
 /* They say how to read counts, which a record has settled. */
 static const struct option_spec import_options[] = {
@@ -40,21 +38,14 @@ static int read_format(const struct args *args, struct import_request *request, 
 	return 0;
 }
 
-/* The number may be pasted from the same output as the counts. */
 static int read_truth(const struct args *args, struct import_request *request, struct error *err)
 {
-	const char *expect = args_text(args, "expect");
-	struct number number = { 0 };
 	int choice = -1;
 
-	if (expect && (!number_read(span_of(expect), &number) || number.value < 1 ||
-		       number.value > MOST_ACCESSES || number.value != floor(number.value)))
-		return error_set(err, ERROR_USAGE,
-				 "give a whole number from 1 up, such as 1562500000 or 2e9",
-				 "bad --expect '%s'", expect);
+	if (expect_from_args(&request->accesses, args, err) < 0)
+		return -1;
 	if (args_choice(args, "placement", placement_names + PLACEMENT_LOCAL, &choice, err) < 0)
 		return -1;
-	request->accesses = number.value;
 	request->placement = choice < 0 ? PLACEMENT_UNKNOWN : PLACEMENT_LOCAL + choice;
 	return 0;
 }

@@ -45,6 +45,13 @@ static bool read_id(const char *variable, uint64_t *id)
 	return text && text_to_u64(text, id) && *id < UINT32_MAX;
 }
 
+uid_t program_user_id(const struct program_spec *spec)
+{
+	uint64_t uid;
+
+	return program_sudo_user(spec) && read_id("SUDO_UID", &uid) ? uid : geteuid();
+}
+
 static int become_sudo_user(const char *name, struct error *err)
 {
 	const char *remedy = "give --as-root to run the command as root";
@@ -72,7 +79,7 @@ int child_execute(const struct program_spec *spec, struct error *err)
 {
 	const char *user = program_sudo_user(spec);
 
-	if ((spec->cpu >= 0 && pin_thread(spec->cpu, err) < 0) ||
+	if ((spec->cpu >= 0 && !spec->attached && pin_thread(spec->cpu, err) < 0) ||
 	    (spec->node >= 0 && bind_memory(spec->node, err) < 0) ||
 	    (user && become_sudo_user(user, err) < 0))
 		return 0;
@@ -112,21 +119,42 @@ static bool thread_is_unpinned(pid_t pid, pid_t thread, unsigned cpu)
 	return unpinned;
 }
 
+struct threads child_threads(struct pool *pool, pid_t pid)
+{
+	DIR *directory = opendir(pool_format(pool, "/proc/%d/task", pid));
+	struct threads threads = { 0 };
+	const struct dirent *entry;
+
+	if (!directory)
+		return threads;
+	while ((entry = readdir(directory)))
+		if (entry->d_name[0] != '.')
+			list_add(pool, threads, (pid_t)strtol(entry->d_name, NULL, 10));
+	closedir(directory);
+	return threads;
+}
+
+bool child_has_ended(pid_t thread)
+{
+	char path[32], text[2048];
+
+	snprintf(path, sizeof(path), "/proc/%d/stat", thread);
+	if (text_read_file(path, text, sizeof(text)) < 0)
+		return true;
+
+	const char *name_end = strrchr(text, ')');
+
+	return name_end && name_end[1] && (name_end[2] == 'Z' || name_end[2] == 'X');
+}
+
 bool child_is_unpinned(pid_t pid, unsigned cpu)
 {
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-
-	DIR *threads = opendir(path);
-	const struct dirent *entry;
+	struct pool *pool = pool_new();
+	const struct threads threads = child_threads(pool, pid);
 	bool unpinned = false;
 
-	if (!threads)
-		return false;
-	while (!unpinned && (entry = readdir(threads)))
-		unpinned = entry->d_name[0] != '.' &&
-			   thread_is_unpinned(pid, (pid_t)strtol(entry->d_name, NULL, 10), cpu);
-	closedir(threads);
+	for_each (thread, threads)
+		unpinned = unpinned || thread_is_unpinned(pid, thread, cpu);
+	pool_free(pool);
 	return unpinned;
 }

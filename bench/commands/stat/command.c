@@ -1,5 +1,8 @@
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <signal.h>
+#include <string.h>
 
 #include "bench/commands/profile_args.h"
 #include "bench/commands/session_args.h"
@@ -22,6 +25,12 @@ static const struct option_spec options[] = {
 	{ "interval", 'I', "MS", "also report every MS milliseconds" },
 	{ "rerun", 0, NULL, "run the command as often as the events need" },
 	{ "node", 0, "N", "bind the command's memory to this node" },
+	{ "pid", 'p', "PID", "count a running process, until it or the command ends, or Ctrl-C" },
+	{ "delay", 'D', "MS", "start counting after MS milliseconds; -1 waits for --control" },
+	{ "control", 0, "HOW",
+	  "as perf's: fifo:CTL[,ACK] or fd:CTL[,ACK], for enable and disable" },
+	{ "expect", 0, "N", "the true number of lines from memory, to judge the counts by" },
+	{ "prefetch", 0, "off|on", "switch the counted CPUs' prefetchers; needs the msr backend" },
 	{ "as-root", 0, NULL, "under sudo, run the command as root too" },
 	{ 0 },
 };
@@ -32,6 +41,8 @@ static int check_combination(const struct args *args, const struct session *sess
 {
 	bool all = args_has(args, "all-cpus"), command = args->operand_count > 0;
 	bool per_cpu = args_has(args, "per-cpu"), per_socket = args_has(args, "per-socket");
+	bool attached = args_has(args, "pid");
+	enum backend backend = session->options.backend;
 	const struct {
 		bool broken;
 		const char *cause, *remedy;
@@ -40,10 +51,19 @@ static int check_combination(const struct args *args, const struct session *sess
 		  "add -a" },
 		{ per_cpu && per_socket, "--per-cpu and --per-socket exclude each other",
 		  "give one" },
-		{ !command && !all, "no command given",
-		  "write 'pmuaudit stat -- COMMAND', or give -a" },
-		{ !command && (args_has(args, "rerun") || args_has(args, "cpu") ||
-			       args_has(args, "node")),
+		{ attached && (all || args_has(args, "rerun") || args_has(args, "node") ||
+			       args_has(args, "simulate")),
+		  "-p counts one running process as it is",
+		  "leave out -a, --rerun, --node and --simulate" },
+		{ args_has(args, "prefetch") &&
+			  (backend == BACKEND_PERF || backend == BACKEND_NONE),
+		  "only the msr backend can switch the prefetchers",
+		  "leave out --backend or --prefetch" },
+		{ !command && !all && !attached, "no command given",
+		  "write 'pmuaudit stat -- COMMAND', or give -a or -p" },
+		{ !command && !attached &&
+			  (args_has(args, "rerun") || args_has(args, "cpu") ||
+			   args_has(args, "node")),
 		  "--rerun, --cpu and --node apply to a command", "give one after '--'" },
 		{ args_has(args, "rerun") && args_has(args, "interval"),
 		  "the intervals of separate runs do not line up", "give --rerun or --interval" },
@@ -89,17 +109,44 @@ static int read_events(struct stat_job *job, const struct args *args, struct err
 	return status;
 }
 
+static int read_delay(double *delay, const struct args *args, struct error *err)
+{
+	uint64_t ms = 0;
+
+	if (text_is(args_text(args, "delay"), "-1")) {
+		*delay = INFINITY;
+		return 0;
+	}
+	if (args_number(args, "delay", 0, LONGEST_INTERVAL_MS, &ms, err) < 0)
+		return -1;
+	*delay = ms / 1e3;
+	return 0;
+}
+
 static int read_job(struct stat_job *job, const struct args *args, struct error *err)
 {
-	uint64_t interval = 0;
+	uint64_t interval = 0, pid = 0;
+	int prefetch = -1;
 
 	job->spec = (struct program_spec){ args->operands, job->session->options.cpu,
 					   .as_root = args_has(args, "as-root") };
 	if (check_combination(args, job->session, err) < 0 ||
 	    args_number(args, "interval", SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS, &interval,
 			err) < 0 ||
-	    args_id(args, "node", &job->spec.node, err) < 0)
+	    args_id(args, "node", &job->spec.node, err) < 0 ||
+	    args_number(args, "pid", 1, INT_MAX, &pid, err) < 0 ||
+	    args_choice(args, "prefetch", (const char *const[]){ "off", "on", NULL }, &prefetch,
+			err) < 0 ||
+	    read_delay(&job->delay, args, err) < 0 ||
+	    expect_from_args(&job->expected_lines, args, err) < 0 ||
+	    (args_has(args, "control") &&
+	     control_open(&job->control, args_text(args, "control"), err) < 0))
 		return -1;
+	if (pid && kill((pid_t)pid, 0) < 0)
+		return error_set(err, ERROR_USAGE, "give a running process of your own, or be root",
+				 "cannot count process %d: %s", (int)pid, strerror(errno));
+	job->spec.attached = (pid_t)pid;
+	job->prefetch = prefetch < 0 ? PREFETCH_UNKNOWN : prefetch ? PREFETCH_ON : PREFETCH_OFF;
 	job->reach = reach_of(args);
 	job->rerun = args_has(args, "rerun");
 	job->interval = interval / 1e3;
@@ -190,6 +237,7 @@ static int run(struct invocation *call, struct error *err)
 				.context = call };
 	int code = run_job(&job, call, err);
 
+	control_close(&job.control);
 	session_close(&session);
 	return code;
 }
@@ -202,7 +250,8 @@ const struct command command_stat = {
 	.description =
 		"Runs a command under the counters, and reconciles what they saw: the ledger, the "
 		"miss ratios, and each memory channel with its bandwidth. Nothing is multiplexed, "
-		"and every count states its scope. The backend is perf where it works; msr pins "
+		"and every count states its scope. Each region that pmuaudit.h marks is reported "
+		"too. The backend is perf where it works; msr pins "
 		"the command to one CPU. The report goes to standard error. Exits with the "
 		"command's status, 127 or 126 if that cannot start, 2 for bad usage, and 3 if it "
 		"cannot count.",
@@ -210,7 +259,7 @@ const struct command command_stat = {
 	.examples = { "pmuaudit stat -e page-faults,task-clock -- make",
 		      "sudo pmuaudit stat --rerun --cpu 0 --node 1 -- ./program",
 		      "sudo pmuaudit stat -a -I 1000 -e imc.reads,imc.writes",
-		      "pmuaudit stat --simulate westmere-ep -- chase-remote" },
+		      "pmuaudit stat --simulate westmere-ep -- chase-local chase-remote" },
 	.runs_a_program = true,
 	.run = run,
 	.view = &view_stat,

@@ -1,7 +1,9 @@
 /* Counting any program: the request, and what the steps of a `stat` share. */
 #pragma once
 
+#include "bench/commands/stat/control.h"
 #include "bench/commands/stat/program.h"
+#include "bench/commands/stat/regions.h"
 #include "bench/commands/stat/selection.h"
 
 struct stat_job {
@@ -12,6 +14,10 @@ struct stat_job {
 	enum reach reach;
 	bool rerun;
 	double interval; /* in seconds; 0 for none */
+	double delay;	 /* before counting starts, in seconds; infinite to wait for `control` */
+	struct control control;
+	double expected_lines;
+	enum prefetch_state prefetch; /* PREFETCH_UNKNOWN leaves them alone */
 	/* If set, it is shown each interval, which began at `start`, and the run keeps none. */
 	void (*show_interval)(const void *context, const struct measurement *measurement,
 			      double start);
@@ -21,6 +27,7 @@ struct stat_job {
 	struct uncore_site site;
 	struct program program; /* its `status` is the first of any run that is not 0 */
 	struct measurement *measurement;
+	struct regions regions;
 };
 
 /*
@@ -41,7 +48,8 @@ int stat_open_program(struct stat_job *job, struct error *err);
  */
 int stat_count(struct stat_job *job, struct error *err);
 
-/* Completes the measurement: how the program ended, the totals, and notes on their limits. */
+/* Completes the measurements: how the program ended, its regions, the totals, and notes on their
+ * limits. */
 void stat_add_totals(const struct stat_job *job);
 
 extern const struct view view_stat;

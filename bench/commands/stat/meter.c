@@ -11,9 +11,10 @@
 /* A count while it is being taken: an event on one unit, or summed over several CPUs. */
 struct accumulator {
 	struct count *count;
-	const struct pmu_event *event; /* NULL for an uncore counter's */
-	int unit;		       /* the CPU or socket that it sums */
-	uint64_t value, before_interval;
+	const struct pmu_event *event;	 /* NULL for an uncore counter's */
+	int unit;			 /* the CPU or socket that it sums */
+	uint64_t read, before_read;	 /* all along */
+	uint64_t value, before_interval; /* while the meter was enabled */
 	bool lost;
 };
 
@@ -35,6 +36,12 @@ struct meter {
 	struct stay stay;
 	struct uncore *uncore;
 	size_t first_of_uncore; /* among the accumulators */
+	size_t first_count;	/* among the measurement's */
+	double *snapshot;
+	bool enabled, was_enabled;
+	double seconds; /* for which it was enabled; less the time at which it last was, while it is
+			 */
+	struct threads threads; /* of a process that was running already */
 	bool moved;
 	char disturbance[256]; /* a cause and its remedy */
 };
@@ -84,21 +91,10 @@ static unsigned offcore_cpu(const struct session *session, const struct topology
 	return first->id;
 }
 
-static int add_group(struct meter *meter, const struct pmu_pass *pass,
-		     const struct topology_cpu *cpu, bool by_register, struct error *err)
+/* Takes the counters over, whether or not it fails. */
+static int program_group(struct meter *meter, struct counters counters, const struct pmu_pass *pass,
+			 const struct topology_cpu *cpu, struct error *err)
 {
-	struct session *session = meter->session;
-	struct counters counters;
-
-	if (pass->count == 0)
-		return 0;
-	if ((by_register ? counters_open_msr(&counters, session->registers, &session->pmu, cpu->id,
-					     offcore_cpu(session, cpu), err)
-			 : counters_attach_perf(&counters, &session->machine.perf, &session->pmu,
-						cpu ? -1 : meter->pid, cpu ? (int)cpu->id : -1,
-						err)) < 0)
-		return -1;
-
 	struct event_group *group =
 		POOL_COPY(meter->pool, (struct event_group){ .counters = counters });
 
@@ -107,6 +103,48 @@ static int add_group(struct meter *meter, const struct pmu_pass *pass,
 		list_add(meter->pool, group->by_slot,
 			 accumulator_for(meter, pass->slots[i].event, cpu));
 	return counters.ops->program(counters.self, pass, err);
+}
+
+/* A thread may have ended since they were listed, but not all of them. */
+static int add_thread_groups(struct meter *meter, const struct pmu_pass *pass, struct error *err)
+{
+	const struct session *session = meter->session;
+	size_t before = meter->groups.count;
+	struct counters counters;
+
+	for_each (thread, meter->threads) {
+		if (counters_attach_thread(&counters, &session->machine.perf, &session->pmu, thread,
+					   err) < 0)
+			return -1;
+		if (program_group(meter, counters, pass, NULL, err) == 0)
+			continue;
+		if (!child_has_ended(thread))
+			return -1;
+		counters_close(&meter->groups.at[--meter->groups.count]->counters);
+	}
+	if (meter->groups.count > before)
+		return 0;
+	return error_set(err, ERROR_USAGE, "give one that is running", "process %d has ended",
+			 meter->job->spec.attached);
+}
+
+static int add_group(struct meter *meter, const struct pmu_pass *pass,
+		     const struct topology_cpu *cpu, bool by_register, struct error *err)
+{
+	struct session *session = meter->session;
+	struct counters counters;
+
+	if (pass->count == 0)
+		return 0;
+	if (!by_register && !cpu && meter->job->spec.attached)
+		return add_thread_groups(meter, pass, err);
+	if ((by_register ? counters_open_msr(&counters, session->registers, &session->pmu, cpu->id,
+					     offcore_cpu(session, cpu), err)
+			 : counters_attach_perf(&counters, &session->machine.perf, &session->pmu,
+						cpu ? -1 : meter->pid, cpu ? (int)cpu->id : -1,
+						err)) < 0)
+		return -1;
+	return program_group(meter, counters, pass, cpu, err);
 }
 
 /* Software events take no counter, so they stay out of the group that may have to wait for some. */
@@ -190,9 +228,13 @@ int meter_open(struct meter **meter, const struct stat_job *job, int run, struct
 	const struct topology *topology = &session->machine.topology;
 	struct pool *pool = session->run->pool;
 	/* A simulated machine knows no process but the caller. */
-	pid_t pid = session->machine.simulated ? 0 : job->program.pid;
+	pid_t pid = session->machine.simulated || job->spec.attached ? 0 : job->program.pid;
 
-	*meter = POOL_COPY(pool, (struct meter){ job, session, pool, run, .pid = pid });
+	*meter = POOL_COPY(pool, (struct meter){ job, session, pool, run, .pid = pid,
+						 .first_count = job->measurement->counts.count });
+	/* Once, and first: a thread that starts later inherits its counters. */
+	if (job->spec.attached)
+		(*meter)->threads = child_threads(pool, job->spec.attached);
 	if (job->reach == REACH_PROGRAM && open_program(*meter, err) < 0)
 		return -1;
 	for (size_t i = 0; job->reach != REACH_PROGRAM && i < topology->cpu_count; i++)
@@ -207,6 +249,25 @@ int meter_start(struct meter *meter, struct error *err)
 		if (group->counters.ops->start(group->counters.self, err) < 0)
 			return -1;
 	return meter->uncore ? uncore_skip(meter->uncore, err) : 0;
+}
+
+void meter_enable(struct meter *meter, bool enabled, double seconds)
+{
+	if (enabled != meter->enabled)
+		meter->seconds += enabled ? -seconds : seconds;
+	meter->enabled = enabled;
+	meter->was_enabled |= enabled;
+}
+
+struct snapshot meter_snapshot(struct meter *meter, double seconds)
+{
+	size_t count = meter->accumulators.count;
+
+	if (!meter->snapshot)
+		meter->snapshot = pool_alloc(meter->pool, count + 1, sizeof(double));
+	for_each (next, meter->accumulators)
+		meter->snapshot[next_index] = next->lost ? NAN : (double)next->read;
+	return (struct snapshot){ seconds, meter->first_count, count, meter->snapshot };
 }
 
 bool meter_sees_moves(const struct meter *meter)
@@ -243,12 +304,12 @@ int meter_read(struct meter *meter, struct error *err)
 	if (meter->uncore && uncore_read(meter->uncore, err) < 0)
 		return lose_all(meter);
 	for_each (accumulator, meter->accumulators)
-		accumulator->value = 0;
+		accumulator->read = 0;
 	for (size_t i = 0; (counter = uncore_at(meter->uncore, i)); i++) {
 		struct accumulator *accumulator =
 			meter->accumulators.at[meter->first_of_uncore + i];
 
-		accumulator->value = counter->value;
+		accumulator->read = counter->value;
 		accumulator->lost |= counter->state == UNCORE_ABSENT;
 		if (counter->state == UNCORE_DISTURBED)
 			lose(meter, accumulator, "another program used the same uncore units",
@@ -258,10 +319,14 @@ int meter_read(struct meter *meter, struct error *err)
 		if (group->counters.ops->read(group->counters.self, &reading, err) < 0)
 			return lose_all(meter);
 		for (size_t i = 0; i < group->by_slot.count; i++) {
-			group->by_slot.at[i]->value += reading.values[i];
+			group->by_slot.at[i]->read += reading.values[i];
 			if (reading.disturbance == DISTURBED_REPROGRAMMED)
 				lose(meter, group->by_slot.at[i], reading.detail, TAKEN_REMEDY);
 		}
+	}
+	for_each (next, meter->accumulators) {
+		next->value += meter->enabled ? next->read - next->before_read : 0;
+		next->before_read = next->read;
 	}
 
 	int left = stay_was_left(&meter->stay, err);
@@ -317,21 +382,29 @@ void meter_end_interval(struct meter *meter, double seconds)
 	series_add(meter->pool, &program->times.at, &program->times.count, seconds);
 	for_each (next, meter->accumulators) {
 		series_add(meter->pool, &next->count->series.at, &next->count->series.count,
-			   next->lost ? NAN : (double)(next->value - next->before_interval));
+			   next->lost || !meter->was_enabled
+				   ? NAN
+				   : (double)(next->value - next->before_interval));
 		next->before_interval = next->value;
 	}
 }
 
-void meter_set_values(struct meter *meter, double seconds)
+double meter_set_values(struct meter *meter, double seconds)
 {
 	const char *name = meter->job->measurement->name;
 	struct run *run = meter->session->run;
 
+	meter_enable(meter, false, seconds);
+	if (!meter->was_enabled)
+		run_add_note(run, "Counting was never enabled: the program ended before -D had "
+				  "passed, or --control had said 'enable'.");
 	for_each (accumulator, meter->accumulators) {
 		if (accumulator->count->status == UNSUPPORTED)
 			continue;
-		count_set(accumulator->count, accumulator->lost ? NAN : (double)accumulator->value);
-		accumulator->count->seconds = seconds;
+		count_set(accumulator->count, accumulator->lost || !meter->was_enabled
+						      ? NAN
+						      : (double)accumulator->value);
+		accumulator->count->seconds = meter->seconds;
 	}
 	if (meter->moved)
 		run_add_obstacle(run, name, CAUSE_PLACEMENT,
@@ -342,6 +415,7 @@ void meter_set_values(struct meter *meter, double seconds)
 		run_add_obstacle(run, name, CAUSE_COUNTERS_TAKEN,
 				 "Some events were not counted, and nothing is scaled up: %s.",
 				 meter->disturbance);
+	return meter->seconds;
 }
 
 void meter_close(struct meter *meter)

@@ -19,6 +19,12 @@ int meter_start(struct meter *meter, struct error *err);
 int meter_read(struct meter *meter, struct error *err);
 int meter_stop(struct meter *meter, struct error *err);
 
+/* Whether what is read from now on adds to the counts. At first it does not. */
+void meter_enable(struct meter *meter, bool enabled, double seconds);
+
+/* The last reading, whether it was enabled or not. It lasts until the next call. */
+struct snapshot meter_snapshot(struct meter *meter, double seconds);
+
 /* Whether perf tells it when a program that is counted through the registers leaves its CPU. */
 bool meter_sees_moves(const struct meter *meter);
 
@@ -28,7 +34,10 @@ void meter_lose_pinned(struct meter *meter);
 /* Appends the time, and to each count's series what has been read since the last call. */
 void meter_end_interval(struct meter *meter, double seconds);
 
-/* Gives the counts their values, and adds an obstacle for those that were lost. */
-void meter_set_values(struct meter *meter, double seconds);
+/*
+ * Gives the counts their values, and adds an obstacle for those that were lost. Returns for how
+ * long it was enabled.
+ */
+double meter_set_values(struct meter *meter, double seconds);
 
 void meter_close(struct meter *meter);

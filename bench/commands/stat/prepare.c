@@ -91,6 +91,8 @@ static int open_backend(struct stat_job *job, struct error *err)
 	struct session *session = job->session;
 
 	job->has_core_events = needs_core_pmu(&job->selection);
+	if (job->prefetch && session->options.backend == BACKEND_AUTO)
+		session->options.backend = BACKEND_MSR;
 	if (job->has_core_events)
 		return claim(job, err);
 	if (session->options.backend == BACKEND_MSR)
@@ -99,12 +101,50 @@ static int open_backend(struct stat_job *job, struct error *err)
 	return 0;
 }
 
+/* On every CPU that is counted. They go back with the other registers. */
+static int switch_prefetchers(struct stat_job *job, struct error *err)
+{
+	struct session *session = job->session;
+	const struct topology *topology = &session->machine.topology;
+
+	if (!job->prefetch)
+		return 0;
+	if (session_set_prefetch(session, job->prefetch, err) < 0)
+		return -1;
+	session->usual_prefetch = job->prefetch;
+	for (size_t i = 0; job->reach != REACH_PROGRAM && i < topology->cpu_count; i++)
+		if (prefetch_set(session->registers, &session->pmu, topology->cpus[i].id,
+				 job->prefetch == PREFETCH_ON, err) < 0)
+			return -1;
+	return 0;
+}
+
+/* pmuaudit does not move a process that it did not start. */
+static int check_attached(struct stat_job *job, struct error *err)
+{
+	struct program_spec *spec = &job->spec;
+
+	if (!spec->attached || spec->cpu < 0)
+		return 0;
+	spec->must_stay = true;
+	if (!child_is_unpinned(spec->attached, spec->cpu))
+		return 0;
+	error_set(err, ERROR_USAGE, "",
+		  "process %d is not pinned to CPU %d, which is to be counted", spec->attached,
+		  spec->cpu);
+	return error_remedy(err,
+			    "run 'taskset -apc %d %d', name its CPU with --cpu, or use --backend "
+			    "perf without --cpu",
+			    spec->cpu, spec->attached);
+}
+
 /* The registers count a CPU, whatever runs there, so the program has to stay on that one. */
 static void pin_to_registers(struct stat_job *job)
 {
 	struct session *session = job->session;
 
-	if (!session->registers || !job->has_core_events || job->reach != REACH_PROGRAM)
+	if (!session->registers || !(job->has_core_events || job->prefetch) ||
+	    job->reach != REACH_PROGRAM)
 		return;
 	job->spec.cpu = (int)session->reader->id;
 	job->spec.must_stay = !session->machine.simulated;
@@ -219,6 +259,8 @@ int stat_prepare(struct stat_job *job, struct error *err)
 	if (selection_check(&job->selection, session, &job->site, err) < 0)
 		return -1;
 	pin_to_registers(job);
+	if (check_attached(job, err) < 0 || switch_prefetchers(job, err) < 0)
+		return -1;
 	confine_software_events(job);
 	selection_schedule(&job->selection, &session->pmu, &job->site);
 	return 0;
@@ -231,16 +273,14 @@ int stat_open_program(struct stat_job *job, struct error *err)
 	const char *user = program_sudo_user(&job->spec);
 
 	if (session->machine.simulated) {
-		struct experiments all = { 0 };
+		struct experiments all = { 0 }, named = { 0 };
 
 		if (experiments_load(session->run->pool, "audit", &all, err) < 0)
 			return -1;
-
-		const struct experiment *named =
-			command[0] && !command[1] ? experiment_named(&all, command[0]) : NULL;
-
-		if (named)
-			return program_open_experiment(&job->program, session, named,
+		for (char **word = command; *word && experiment_named(&all, *word); word++)
+			list_add(session->run->pool, named, experiment_named(&all, *word));
+		if (named.count && !command[named.count])
+			return program_open_experiment(&job->program, session, &named,
 						       job->spec.node, err);
 		run_add_note(session->run,
 			     "A simulated machine cannot see a real program, so it was idle. Name "

@@ -52,7 +52,9 @@ void stat_add_totals(const struct stat_job *job)
 	counted->exit_status = program->running || !counted->command.count ? -1 : program->status;
 	counted->signal = program->signal ? program->signal : -1;
 	counted->interrupted = program->interruption != 0;
-	add_totals(run->pool, job->measurement);
+	regions_add_measurements(&job->regions, run, job->measurement);
+	for_each (measurement, run->measurements)
+		add_totals(run->pool, measurement);
 	if (counted->interrupted && counted->command.count)
 		run_add_note(run, "A signal (%s) ended the counting: these are the counts so far.",
 			     strsignal(program->interruption));

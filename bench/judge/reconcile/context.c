@@ -79,6 +79,27 @@ static void gather_events(struct pool *pool, struct analysis *analysis)
 	}
 }
 
+/* Each call may find every cache full of its lines; a program that is not pinned has them all. */
+static double cached_lines(const struct run *run, const struct measurement *measurement)
+{
+	const struct hardware *hardware = run->machine.hardware;
+	const struct region *region = measurement->region;
+
+	if (!region || region->flushed || !hardware)
+		return 0;
+
+	bool pinned = measurement->program && measurement->program->cpu >= 0;
+	double l3s = pinned ? 1 : MAX(hardware->packages, hardware->nodes);
+
+	/* AMD has an L3 for as few as two cores. */
+	if (!pinned && run_is_amd(run))
+		l3s = fmax(l3s, hardware->cpus / (hardware->smt ? 4.0 : 2.0));
+	return (double)region->calls *
+	       (l3s * (double)hardware->l3_bytes +
+		(pinned ? 1 : hardware->cpus) * (double)hardware->l2_bytes) /
+	       LINE_BYTES;
+}
+
 struct context context_new(const struct run *run, struct findings *findings,
 			   struct analysis *analysis)
 {
@@ -95,6 +116,7 @@ struct context context_new(const struct run *run, struct findings *findings,
 		.profile = import ? import->profile : run->profile,
 		.tolerance = run_tolerance(run),
 		.strays = import && import->averages ? 0 : STRAY_COUNTS,
+		.cached = cached_lines(run, analysis->measurement),
 	};
 }
 

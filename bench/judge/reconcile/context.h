@@ -20,6 +20,7 @@ struct context {
 	const struct profile *profile; /* NULL if the CPU is not known */
 	double tolerance;
 	double strays; /* STRAY_COUNTS, or 0 among averages */
+	double cached; /* how many of a region's lines may have been in a cache when it began */
 };
 
 /* Also adds up the measurement's counts by event. */

@@ -7,6 +7,7 @@
 #define SETUP_FACTOR	1.25 /* a program also loads, links and fills its arrays */
 #define MISPLACED_SHARE 0.10 /* libraries and the kernel's pages lie where they like */
 #define UNFETCHED_SHARE 0.10 /* of streamed lines: what set-up and the kernel may still fetch */
+#define MARK_LINES	256  /* what the two system calls and the wake-up at a mark may fetch */
 
 /* Every count of lines that the cores ask for. */
 #define FETCHES "l[12].lines_in l[12].*misses l2.references l3.* llc_* read.* rfo.* all* *fill.*"
@@ -109,6 +110,11 @@ static void judge_shortfall(const struct context *context, const struct comparis
 	} else if (excused) {
 		FIND(context, RESULT_KNOWN, CAUSE_DIFFERENT_POPULATIONS,
 		     "%s It covers only a part of the traffic.", fact);
+	} else if (sum_of(&count->terms) + context->cached >= context->measurement->accesses) {
+		FIND(context, RESULT_SKIP, CAUSE_INCONCLUSIVE,
+		     "%s Caches may have held the rest when the region began; give each call far "
+		     "more lines than they hold.",
+		     fact);
 	} else {
 		FIND(context, RESULT_FAIL, alive ? CAUSE_MISCOUNT : CAUSE_DEAD_EVENT, "%s", fact);
 		if (count->coverage == COVERS_MEMORY)
@@ -121,6 +127,17 @@ static void judge_shortfall(const struct context *context, const struct comparis
 				"served more lines than was expected, or non-temporal stores wrote "
 				"them.");
 	}
+}
+
+/* The most that a count of demand misses can be put down to. */
+static double most_demand(const struct measurement *measurement)
+{
+	const struct region *region = measurement->region;
+
+	if (region && (region->overlapped || region->partial))
+		return INFINITY;
+	return SETUP_FACTOR * measurement->accesses +
+	       (region ? MARK_LINES * (double)region->calls : 0);
 }
 
 static void judge_comparison(const struct context *context, const struct comparison *count,
@@ -140,7 +157,8 @@ static void judge_comparison(const struct context *context, const struct compari
 		FIND(context, RESULT_PASS, NULL, "%s", fact);
 	} else if (count->deviation == DEVIATION_SHORT) {
 		judge_shortfall(context, count, others, fact);
-	} else if (count->coverage == COVERS_DEMAND && !others.matches && ratio > SETUP_FACTOR) {
+	} else if (count->coverage == COVERS_DEMAND && !others.matches &&
+		   sum_of(&count->terms) > most_demand(context->measurement)) {
 		FIND(context, RESULT_FAIL, CAUSE_MISCOUNT, "%s", fact);
 		suspect(context, WEIGHT_CONTRADICTION, AUDIT,
 			"The event counts more than its name says, or more than the loop "
