@@ -44,6 +44,12 @@ static const struct counter_constraint ice_lake_constraints[] = {
 	ONLY(0xb7, 0xbd, 0xf), ONLY(0xd0, 0xe6, 0xf), ONLY(0xef, 0xf4, 0xf), { 0 },
 };
 
+static const struct counter_constraint lion_cove_constraints[] = {
+	ONLY(0xd0, 0xdf, 0xf), ONLY(0x20, 0x20, 0xf), ONLY(0xe0, 0xe0, 0xf),
+	ONLY_IF(0x48, 0x01, 0x4), ONLY_IF(0x75, 0x01, 0x4), ONLY_IF(0xa3, 0x08, 0x4),
+	ONLY_IF(0xa4, 0x0c, 0x1), ONLY_IF(0xa4, 0x10, 0x8), ONLY_IF(0xb1, 0x01, 0x8), { 0 },
+};
+
 static const struct counter_constraint sapphire_rapids_constraints[] = {
 	ONLY(0x01, 0x2d, 0xf), ONLY(0x2f, 0x3b, 0xf), ONLY(0x3d, 0x8f, 0xf),
 	ONLY_IF(0xa3, 0x0b, 0xf), ONLY_IF(0xa4, 0x0c, 0x1), ONLY(0xd0, 0xdf, 0xf), { 0 },
@@ -68,13 +74,15 @@ static const struct counter_constraint sapphire_rapids_constraints[] = {
 	SNOOP_STYLE(0xb7, 0xbb, valid), .counters = 4, .constraints = (rules),                     \
 					.linux_lacks_constraints = true
 
+#define ATOM_CORE                                                                                  \
+	.vendor = VENDOR_INTEL, .prefetch_msr = MSR_MISC_FEATURE_CONTROL, .prefetch_off = 0xd,     \
+	.prefetch_off_l1 = 0xc, .prefetch_off_optional = MSR_BITS(5, 4)
+
 /* Linux allows Crestmont further bits, from 38 up, which no event here needs. */
 #define ATOM_STYLE(general)                                                                        \
-	.vendor = VENDOR_INTEL, .counters = (general), .offcore_count = 2,                         \
-	.offcore = { { 0xb7, 0x01, 0x3fffffffff }, { 0xb7, 0x02, 0x3fffffffff } },                 \
-	.request_bits = OFFCORE_REQUESTS, .supplier_and_snoop = true,                              \
-	.prefetch_msr = MSR_MISC_FEATURE_CONTROL, .prefetch_off = 0xd, .prefetch_off_l1 = 0xc,     \
-	.prefetch_off_optional = MSR_BITS(5, 4)
+	ATOM_CORE, .counters = (general), .offcore_count = 2,                                      \
+		   .offcore = { { 0xb7, 0x01, 0x3fffffffff }, { 0xb7, 0x02, 0x3fffffffff } },      \
+		   .request_bits = OFFCORE_REQUESTS, .supplier_and_snoop = true
 
 static const struct pmu_family families[] = {
 	{ .name = "architectural", .vendor = VENDOR_INTEL, .counters = 2 },
@@ -113,6 +121,13 @@ static const struct pmu_family families[] = {
 	/* These have no adjacent-line prefetcher, and so no bit 1. */
 	{ .name = "gracemont", ATOM_STYLE(6) },
 	{ .name = "crestmont", ATOM_STYLE(8) },
+	/* These two have OFFCORE_RSP, but with more bits than the allowlist opens. */
+	{ .name = "lion-cove",
+	  BIG_CORE,
+	  .counters = 8,
+	  .constraints = lion_cove_constraints,
+	  .prefetch_off_optional = MSR_BITS(7, 4) },
+	{ .name = "skymont", ATOM_CORE, .counters = 8 },
 	{ .name = "knights-landing",
 	  .vendor = VENDOR_INTEL,
 	  .counters = 2,

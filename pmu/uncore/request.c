@@ -237,7 +237,8 @@ bool uncore_has_unseen_memory(const struct uncore_site *site)
 {
 	const struct uncore_family *family = uncore_family_find(site->family);
 
-	return (family && family->may_have_edram) || pmus_find(NULL, site->perf, "uncore_hbm") > 0;
+	return (family && family->may_hide_a_cache) ||
+	       pmus_find(NULL, site->perf, "uncore_hbm") > 0;
 }
 
 bool request_is_per_l3(const struct request *request)

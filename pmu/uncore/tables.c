@@ -101,10 +101,10 @@ static const struct uncore_row nehalem_ex_events[] = {
 
 /* A desktop's controllers run free. From Tiger Lake on, the kernel lists them by another name. */
 static const struct uncore_row client_events[] = {
-	{ "data_read", "imc.reads", KIND_FREE_RUNNING, .alias = "data_read" },
-	{ "data_write", "imc.writes", KIND_FREE_RUNNING, .alias = "data_write" },
 	{ "data_reads", "imc.reads", KIND_MEMORY, .alias = "data_reads" },
 	{ "data_writes", "imc.writes", KIND_MEMORY, .alias = "data_writes" },
+	{ "data_read", "imc.reads", KIND_FREE_RUNNING, .alias = "data_read" },
+	{ "data_write", "imc.writes", KIND_FREE_RUNNING, .alias = "data_write" },
 	{ 0 },
 };
 
@@ -294,7 +294,7 @@ static const struct uncore_family families[] = {
 	  { granite_rapids_cas, cha_requests },
 	  .freeze = { 0 } },
 	{ "client", { CLIENT_IMC }, { client_events }, .freeze = { 0 } },
-	{ "skylake", { CLIENT_IMC }, { client_events }, .may_have_edram = true },
+	{ "client-with-cache", { CLIENT_IMC }, { client_events }, .may_hide_a_cache = true },
 	{ "zen", { ZEN(zen2_l3, 4) }, { zen1_l3_events }, .freeze = { 0 } },
 	{ "zen2", { ZEN(zen2_l3, 4) }, { zen_l3_events, zen2_fabric }, .freeze = { 0 } },
 	{ "zen3", { ZEN(zen3_l3, 4) }, { zen_l3_events, zen2_fabric }, .freeze = { 0 } },

@@ -62,7 +62,8 @@ struct uncore_family {
 	struct unit_kind kinds[KIND_COUNT];
 	const struct uncore_row *tables[5]; /* of two events with one role, the better is first */
 	struct freeze freeze;
-	bool may_have_edram; /* in front of memory, where neither CPUID nor CLFLUSH need reach it */
+	/* eDRAM or a memory-side cache, which CPUID need not show nor CLFLUSH empty. */
+	bool may_hide_a_cache;
 };
 
 /* NULL past the last, or for an unknown or NULL name. */

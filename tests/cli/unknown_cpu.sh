@@ -9,9 +9,9 @@ amd=(run --simulate zen5 --fault 'cpuid:0x1b,0' "${brief[@]}")
 run 3 "${intel[@]}"
 says 'profile architectural'
 says 'borrow the nearest with --profile granite-rapids'
-run 3 run --simulate alder-lake --fault cpuid:6,0xc6 "${brief[@]}"
-says '--profile meteor-lake.'
-says '--profile meteor-lake-e.'
+run 3 run --simulate alder-lake --fault cpuid:0x12,1 "${brief[@]}"
+says '--profile arrow-lake.'
+says '--profile arrow-lake-e.'
 run 3 run --simulate nehalem --fault cpuid:6,0x5c "${brief[@]}"
 says 'write one as docs/profiles.md shows'
 

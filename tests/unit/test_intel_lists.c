@@ -90,7 +90,8 @@ static void check_counting(const struct opened *opened, const json_t *item,
 	struct pmu pmu;
 
 	if (catalog_resolve(opened->catalog, listed.name, &event, &err) < 0) {
-		if (!fixed && (listed.offcore || !number(item, "MSRIndex")) &&
+		if (!fixed && !number(item, "UMaskExt") && !number(item, "Equal") &&
+		    (listed.offcore || !number(item, "MSRIndex")) &&
 		    strcmp(listed.name, "OFFCORE_RESPONSE") != 0)
 			fail_msg("%s", err.cause);
 		census->needs_more++;
@@ -106,8 +107,14 @@ static void check_counting(const struct opened *opened, const json_t *item,
 			census->needs_more++;
 			return;
 		}
-		assert_contains(err.cause, "outside this CPU's valid mask");
-		assert_string_equal(profile->name, "knights-landing");
+		/* The E-cores' lists have request bits past 37. */
+		if (profile->family->offcore_count) {
+			assert_contains(err.cause, "outside this CPU's valid mask");
+			assert_true(text_is(profile->name, "knights-landing") ||
+				    listed.offcore >> 38);
+		} else {
+			assert_true(listed.offcore);
+		}
 		census->outside_mask++;
 		return;
 	}

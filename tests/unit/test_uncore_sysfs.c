@@ -382,6 +382,17 @@ static void refusals_name_their_cause(void **state)
 	assert_contains(err.remedy, "perf_event_paranoid");
 }
 
+static void an_older_desktop_has_one_controller_with_aliases(void **state)
+{
+	(void)state;
+	add_pmus("uncore_imc", 0x1, "0", NARROW,
+		 ALIASES("data_reads", "event=0x01", "data_writes", "event=0x02"));
+	assert_ok(OPEN("client", "imc.reads", "imc.writes"));
+	assert_int_equal(opened("uncore_imc", 0, 0x01), 1);
+	assert_int_equal(opened("uncore_imc", 0, 0x02), 1);
+	assert_int_equal(uncore_at(uncore, 0)->bytes, 64);
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, setup, teardown)
 
 int main(void)
@@ -399,6 +410,7 @@ int main(void)
 		TEST(one_sub_channel_is_not_the_reads),
 		TEST(a_unit_that_one_socket_lacks_is_absent),
 		TEST(a_multiplexed_unit_is_disturbed),
+		TEST(an_older_desktop_has_one_controller_with_aliases),
 		TEST(refusals_name_their_cause),
 	};
 

@@ -65,10 +65,10 @@ static void judge_shortfall(const struct controllers *seen, const struct traffic
 				   "controllers' own.",
 				   SUBJECT(traffic));
 	else if (seen->uncore->unseen_memory)
-		controllers_report(
-			seen, RESULT_KNOWN, CAUSE_UNIT_MISSING,
-			"%s; HBM or eDRAM, which is not counted, may have served the rest.",
-			SUBJECT(traffic));
+		controllers_report(seen, RESULT_KNOWN, CAUSE_UNIT_MISSING,
+				   "%s; HBM or a cache before memory, which is not counted, may "
+				   "have served the rest.",
+				   SUBJECT(traffic));
 	else if (outlier_accounts(seen, traffic))
 		blame_outlier(seen, traffic);
 	else if (missing > 0 && missing != silent && missing <= unseen)
