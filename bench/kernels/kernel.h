@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/model/experiment.h"
+#include "msr/cpuid.h"
 
 enum access_op {
 	ACCESS_CHASE,
@@ -10,6 +11,34 @@ enum access_op {
 	ACCESS_STORE_NT,
 	ACCESS_UPDATE, /* a load, then a store to the same address */
 	ACCESS_FLUSH,
+	ACCESS_ATOMIC,
+	ACCESS_PREFETCH,
+	ACCESS_STRING_LOAD, /* of a whole line, in as many pieces as the microcode likes */
+	ACCESS_STRING_STORE,
+	ACCESS_NONE,
+};
+
+enum prefetch_hint {
+	HINT_NONE,
+	HINT_T0,
+	HINT_T1,
+	HINT_T2,
+	HINT_NTA,
+	HINT_W
+};
+
+enum branching {
+	BRANCH_NONE,
+	BRANCH_TAKEN,
+	BRANCH_NOT_TAKEN,
+	BRANCH_RANDOM,
+	BRANCH_JUMP
+};
+
+/* Floating-point instructions, for each register that a step fills. */
+struct arithmetic {
+	unsigned adds, multiplies, divides, fmas;
+	bool single;
 };
 
 /* What a kernel declares that it does at each step: a word if scalar, otherwise a whole line. */
@@ -20,6 +49,9 @@ struct kernel {
 		enum access_op op;
 		unsigned array;
 	} accesses[3];
+	enum prefetch_hint hint;
+	enum branching branching; /* besides the loop's own */
+	struct arithmetic arithmetic;
 };
 
 const struct kernel *kernel_of(enum kernel_kind kind);
@@ -33,6 +65,7 @@ struct kernel_plan {
 	size_t pitch;	      /* bytes from one array to the next */
 	unsigned sections;    /* walked side by side, a line from each in turn */
 	size_t section_lines; /* 0 for a plain ascending walk; the rest follows the last section */
+	size_t offset;	      /* of the first access from the start of a page */
 };
 
 /* Shares `bytes` among the kernel's arrays. Vector kernels leave out a last, partial line. */
@@ -72,14 +105,35 @@ struct kernel_cost {
 
 struct kernel_cost kernel_cost(const struct kernel_plan *plan);
 
+/* What a step retires on average, loop control included. */
+struct kernel_work {
+	double instructions;
+	double conditional, taken_conditional, jumps; /* branches */
+	double random;				      /* conditional branches that a coin decides */
+	double loop_exits;			      /* which a predictor may or may not foresee */
+	struct arithmetic arithmetic;
+};
+
+struct kernel_work kernel_work(const struct kernel_plan *plan);
+
+/* The share of its accesses that cross a multiple of `boundary` bytes, a power of two. */
+double kernel_split_share(const struct kernel_plan *plan, size_t boundary);
+
 /*
- * What the kernel does for each line that it touches, by a name that expressions use: "loads" or
- * "stores". NAN for any other name.
+ * What the kernel does for each line that it steps to, by one of the names in declares.c. NAN for
+ * any other name, and for what the CPU's microcode decides.
  */
 double kernel_declares(const struct kernel_plan *plan, const char *name);
 
+/* Whether it is one REP instruction. */
+bool kernel_is_string(enum kernel_kind kind);
+
 /* Whether any of its accesses is of that kind. */
 bool kernel_does(enum kernel_kind kind, enum access_op op);
+
+/* NULL, or why a CPU whose vectors go up to `widest` cannot run it, or none should. */
+const char *kernel_obstacle(enum kernel_kind kind, enum kernel_isa isa, size_t offset,
+			    enum kernel_isa widest, struct cpuid cpuid);
 
 /* The widest that both this CPU and the operating system support. */
 enum kernel_isa kernel_widest_isa(void);

@@ -4,6 +4,8 @@
 /* clang-format off */
 #include <cet.h>
 
+#include "bench/kernels/unrolling.h"
+
 /* The arguments of loop_fn in kernel.c. A loop keeps all its state in registers. */
 #define BASE	%rdi
 #define STEPS	%rsi
@@ -29,6 +31,22 @@
 	ret
 	.cfi_endproc
 	.size	\name, . - \name
+.endm
+
+/* Spreads the 8 bytes of %rax over register 15, without a load. */
+.macro BROADCAST isa
+.ifc \isa, sse2
+	movq	%rax, %xmm15
+	unpcklpd %xmm15, %xmm15
+.endif
+.ifc \isa, avx
+	vmovq	%rax, %xmm15
+	vmovddup %xmm15, %xmm15
+	vinsertf128 $1, %xmm15, %ymm15, %ymm15
+.endif
+.ifc \isa, avx512
+	vpbroadcastq %rax, %zmm15
+.endif
 .endm
 
 	.section .note.GNU-stack, "", @progbits

@@ -67,6 +67,16 @@ END loop_chase
 	clflushopt (%rax)
 .endm
 
+.macro step_atomic
+	lock incq (%rax)
+.endm
+
+.irp hint, t0, t1, t2, nta, w
+.macro step_prefetch\hint
+	prefetch\hint (%rax)
+.endm
+.endr
+
 .macro SCALAR kernel, fence
 BEGIN loop_\kernel\()_scalar
 	movabs	$DOUBLE_THREE, %r11
@@ -100,3 +110,28 @@ SCALAR triad
 SCALAR triad_nt, mfence
 SCALAR clflush, mfence
 SCALAR clflushopt, mfence
+SCALAR atomic
+.irp hint, t0, t1, t2, nta, w
+SCALAR prefetch\hint
+.endr
+
+/* One REP instruction a lap. It writes ones, as the streams do. */
+.macro STRING name, instruction
+BEGIN loop_\name
+	mov	BASE, %r9
+	imul	$64, STEPS, %r10
+	mov	$1, %eax
+	test	LAPS, LAPS
+	jz	2f
+1:	mov	%r9, %rdi
+	lea	(%r9, PITCH), %rsi
+	mov	%r10, %rcx
+	rep \instruction
+	dec	LAPS
+	jnz	1b
+2:
+END loop_\name
+.endm
+
+STRING memset, stosb
+STRING memcpy, movsb

@@ -4,8 +4,7 @@
  */
 #include "bench/kernels/loops.h"
 
-#define LINE	    64
-#define BLOCK_LINES 8
+#define LINE 64
 
 /* The cursors in arrays a, b and c. */
 #define A %rax
@@ -153,22 +152,6 @@
 .endif
 .if \arrays > 2
 	\op	\by, C
-.endif
-.endm
-
-/* Spreads the double in %rax over register 15, without a load. */
-.macro BROADCAST isa
-.ifc \isa, sse2
-	movq	%rax, %xmm15
-	unpcklpd %xmm15, %xmm15
-.endif
-.ifc \isa, avx
-	vmovq	%rax, %xmm15
-	vmovddup %xmm15, %xmm15
-	vinsertf128 $1, %xmm15, %ymm15, %ymm15
-.endif
-.ifc \isa, avx512
-	vpbroadcastq %rax, %zmm15
 .endif
 .endm
 

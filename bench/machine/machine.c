@@ -10,7 +10,11 @@ void machine_close(struct machine *machine)
 
 struct kernel_plan job_plan(const struct job *job)
 {
-	return kernel_plan(job->kind, job->isa, job->bytes, job->stride ? job->stride : LINE_BYTES);
+	struct kernel_plan plan = kernel_plan(job->kind, job->isa, job->bytes,
+					      job->stride ? job->stride : LINE_BYTES);
+
+	plan.offset = job->offset % PAGE_BYTES;
+	return plan;
 }
 
 int buffer_check_strays(const struct buffer *buffer, size_t strays, struct error *err)

@@ -30,6 +30,8 @@ struct replay {
 	const struct mapping *mapping;
 	uint64_t base;
 	size_t next; /* the step of the lap or, for a chase, the position in the cycle */
+	struct kernel_work work;
+	uint64_t done; /* steps, over all laps */
 };
 
 struct simulated {
@@ -41,8 +43,11 @@ struct simulated {
 };
 
 static const enum sim_op sim_ops[] = {
-	[ACCESS_CHASE] = SIM_CHASE,   [ACCESS_LOAD] = SIM_LOAD,		[ACCESS_STORE] = SIM_STORE,
-	[ACCESS_UPDATE] = SIM_UPDATE, [ACCESS_STORE_NT] = SIM_STORE_NT, [ACCESS_FLUSH] = SIM_FLUSH,
+	[ACCESS_CHASE] = SIM_CHASE,	   [ACCESS_LOAD] = SIM_LOAD,
+	[ACCESS_STORE] = SIM_STORE,	   [ACCESS_UPDATE] = SIM_UPDATE,
+	[ACCESS_STORE_NT] = SIM_STORE_NT,  [ACCESS_FLUSH] = SIM_FLUSH,
+	[ACCESS_ATOMIC] = SIM_ATOMIC,	   [ACCESS_STRING_LOAD] = SIM_LOAD,
+	[ACCESS_STRING_STORE] = SIM_STORE,
 };
 
 static int check_cpu(const struct simulated *machine, unsigned cpu, struct error *err)
@@ -128,40 +133,71 @@ static void simulated_link(struct buffer *buffer, size_t bytes, size_t stride, u
 static struct replay replay_of(unsigned cpu, const struct job *job)
 {
 	const struct mapping *mapping = job->buffer->state;
-	struct replay replay = { cpu, job_plan(job), mapping, mapping->address + job->offset, 0 };
+	struct replay replay = { cpu, job_plan(job), mapping, mapping->address + job->offset,
+				 .next = 0 };
 
+	replay.work = kernel_work(&replay.plan);
 	if (job->kind == KERNEL_CHASE)
 		replay.next = chain_position(&mapping->chain, job->offset);
 	return replay;
+}
+
+/* Of something that a step does `each` times on average: how often the next `count` do it. */
+static uint64_t in_steps(const struct replay *replay, size_t count, double each)
+{
+	return (uint64_t)(each * (double)(replay->done + count)) -
+	       (uint64_t)(each * (double)replay->done);
+}
+
+/* What those steps retire, without their accesses. */
+static struct sim_burst work_of(const struct replay *replay, size_t count)
+{
+	const struct kernel_work *work = &replay->work;
+	const struct arithmetic *fp = &work->arithmetic;
+
+	return (struct sim_burst){
+		.op = SIM_LOAD,
+		.instructions = in_steps(replay, count, work->instructions),
+		.branches = { in_steps(replay, count, work->taken_conditional),
+			      in_steps(replay, count, work->conditional - work->taken_conditional),
+			      in_steps(replay, count, work->random),
+			      in_steps(replay, count, work->jumps) },
+		.arithmetic = { count * fp->adds, count * fp->multiplies, count * fp->divides,
+				count * fp->fmas,
+				replay->plan.isa == ISA_SCALAR ? 0 : kernel_width(&replay->plan),
+				fp->single },
+	};
+}
+
+static void add_accesses(struct sim_burst *burst, const struct kernel_plan *plan, unsigned access,
+			 const uint64_t *addresses, size_t count)
+{
+	const struct kernel *kernel = kernel_of(plan->kind);
+
+	burst->op = kernel->hint ? SIM_PREFETCH_T0 + (kernel->hint - HINT_T0)
+				 : sim_ops[kernel->accesses[access].op];
+	burst->bytes = kernel_width(plan);
+	burst->per_address = kernel_accesses_per_step(plan);
+	burst->addresses = addresses;
+	burst->count = count;
 }
 
 static void issue(struct sim *sim, const struct replay *replay, const uint64_t *steps, size_t count)
 {
 	const struct kernel_plan *plan = &replay->plan;
 	const struct kernel *kernel = kernel_of(plan->kind);
-	struct sim_burst burst = {
-		.op = sim_ops[kernel->accesses[0].op],
-		.bytes = kernel_width(plan),
-		.per_address = kernel_accesses_per_step(plan),
-		.instructions = count * kernel_instructions_per_step(plan),
-		.addresses = steps,
-		.count = count,
-	};
+	struct sim_burst burst = work_of(replay, count);
 
-	if (kernel->arrays == 1) {
-		sim_run(sim, replay->cpu, &burst);
-		return;
-	}
+	if (kernel->arrays == 1 && !kernel_does(plan->kind, ACCESS_NONE))
+		add_accesses(&burst, plan, 0, steps, count);
+	sim_run(sim, replay->cpu, &burst);
 	/* A burst has one operation, so a kernel that alternates needs one for each access. */
-	for (size_t step = 0; step < count; step++) {
+	for (size_t step = 0; kernel->arrays > 1 && step < count; step++) {
 		for (unsigned i = 0; i < kernel->arrays; i++) {
 			uint64_t address = steps[step] + kernel->accesses[i].array * plan->pitch;
-			struct sim_burst single = burst;
+			struct sim_burst single = { .instructions = 0 };
 
-			single.op = sim_ops[kernel->accesses[i].op];
-			single.instructions = i ? 0 : kernel_instructions_per_step(plan);
-			single.addresses = &address;
-			single.count = 1;
+			add_accesses(&single, plan, i, &address, 1);
 			sim_run(sim, replay->cpu, &single);
 		}
 	}
@@ -179,6 +215,7 @@ static size_t advance(struct sim *sim, struct replay *replay, size_t limit)
 		kernel_addresses(&replay->plan, replay->base, replay->next, count, addresses);
 	issue(sim, replay, chase ? replay->mapping->cycle + replay->next : addresses, count);
 	replay->next += count;
+	replay->done += count;
 	if (replay->next == lap)
 		replay->next = 0;
 	return count;

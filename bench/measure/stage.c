@@ -261,6 +261,7 @@ static const char *stage_with(struct stage *stage, const struct session *session
 {
 	/* Two lines apart, a chase gains nothing from the adjacent-line prefetcher. */
 	size_t usual_stride = experiment->kernel == KERNEL_CHASE ? CHASE_STRIDE : LINE_BYTES;
+	const struct machine *machine = &session->machine;
 	const char *obstacle;
 
 	*stage = (struct stage){ .cpu = session->reader->id,
@@ -268,7 +269,12 @@ static const char *stage_with(struct stage *stage, const struct session *session
 	if (experiment->every_slot &&
 	    (session->backend == BACKEND_PERF || session->options.backend == BACKEND_PERF))
 		return "perf chooses the counters itself";
-	if ((obstacle = choose_holders_and_home(stage, session, experiment, holder)) ||
+	if (experiment->kernel == KERNEL_ATOMIC && stage->stride % sizeof(uint64_t))
+		return "a locked access needs a stride that is a multiple of 8";
+	if ((obstacle = kernel_obstacle(experiment->kernel,
+					experiment->vector ? machine->widest_isa : experiment->isa,
+					experiment->offset, machine->widest_isa, machine->cpuid)) ||
+	    (obstacle = choose_holders_and_home(stage, session, experiment, holder)) ||
 	    (obstacle = choose_neighbours(stage, session, experiment)) ||
 	    (obstacle = set_size_choose(stage, session, experiment)))
 		return obstacle;

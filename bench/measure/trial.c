@@ -16,10 +16,11 @@ static double flush(struct trial *trial)
 	const struct machine *machine = &trial->session->machine;
 	/* Prefetchers also bring in the lines between the kernel's own. */
 	bool own_lines = session_known_prefetch(trial->session) == PREFETCH_OFF &&
-			 !trial->experiment->with_set_up;
+			 !trial->experiment->with_set_up && !trial->experiment->offset;
 	size_t stride = own_lines ? trial->stage.stride : LINE_BYTES;
 	struct job job = lines_job(trial, KERNEL_FLUSH, 0, MAX(stride, LINE_BYTES));
 
+	job.bytes = trial->buffer.bytes;
 	return machine->ops->run(machine->self, &job);
 }
 
@@ -92,6 +93,7 @@ static int start_neighbours(struct trial *trial, struct error *err)
 			LINE_BYTES,  1
 		};
 	job.buffer = &trial->neighbours_buffer;
+	job.offset = 0;
 	if (machine->ops->allocate(machine->self, job.buffer, stage->neighbour_count * job.bytes,
 				   stage->neighbour_node, true, err) < 0)
 		return -1;
@@ -108,6 +110,7 @@ int trial_open(struct trial *trial, struct session *session, const struct experi
 	uint64_t lines = stage->bytes / MAX(stage->stride, LINE_BYTES);
 	uint64_t enough = howmany(MIN_LINES, lines);
 	bool lapped = experiment->footprint != FOOTPRINT_MEMORY;
+	size_t overhang = roundup(experiment->offset, LINE_BYTES);
 
 	*trial = (struct trial){
 		.session = session,
@@ -116,12 +119,12 @@ int trial_open(struct trial *trial, struct session *session, const struct experi
 		.round_lines = lapped ? lines * enough : lines,
 		.rounds = lapped ? 1 : enough,
 	};
-	trial->job = lines_job(trial, experiment->kernel, 0, stage->stride);
-	trial->job.isa = experiment->vector ? machine->widest_isa : ISA_SCALAR;
+	trial->job = lines_job(trial, experiment->kernel, experiment->offset, stage->stride);
+	trial->job.isa = experiment->vector ? machine->widest_isa : experiment->isa;
 	trial->job.laps = lapped ? enough : 1;
 
-	if (machine->ops->allocate(machine->self, &trial->buffer, stage->bytes, stage->node,
-				   experiment->pages != PAGES_SMALL, err) < 0)
+	if (machine->ops->allocate(machine->self, &trial->buffer, stage->bytes + overhang,
+				   stage->node, experiment->pages != PAGES_SMALL, err) < 0)
 		return -1;
 	if (experiment->kernel == KERNEL_CHASE)
 		machine->ops->link(&trial->buffer, stage->bytes, stage->stride,

@@ -2,8 +2,14 @@
 
 #include "msr/base/text.h"
 
-const char *const kernel_names[] = { "chase", "load",	 "store",    "store-nt", "update", "copy",
-				     "triad", "copy-nt", "triad-nt", "flush",	 NULL };
+/* clang-format off */
+const char *const kernel_names[] = {
+	"chase", "load", "store", "store-nt", "update", "copy", "triad", "copy-nt", "triad-nt", "flush",
+	"store-partial", "atomic", "prefetch", "prefetch-t1", "prefetch-t2", "prefetch-nta", "prefetch-w",
+	"memset", "memcpy", "integer", "branch-taken", "branch-not-taken", "branch-random", "jump",
+	"add-double", "add-single", "fma-double", "fma-single", "multiply-double", "divide-double", NULL
+};
+/* clang-format on */
 const char *const isa_names[] = { "scalar", "sse2", "avx", "avx512", NULL };
 const char *const footprint_names[] = { "memory", "l1", "l2", "l3", NULL };
 const char *const home_names[] = { "local",	 "remote",	"other-node", "node",

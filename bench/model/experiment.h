@@ -21,9 +21,33 @@ enum kernel_kind {
 	KERNEL_COPY_NT,
 	KERNEL_TRIAD_NT,
 	KERNEL_FLUSH, /* evicts each line from every cache, and waits until that is done */
+
+	KERNEL_STORE_PARTIAL, /* one word of a line, however wide the CPU's vectors are */
+	KERNEL_ATOMIC,	      /* a locked add */
+	KERNEL_PREFETCH,      /* PREFETCHT0 */
+	KERNEL_PREFETCH_T1,
+	KERNEL_PREFETCH_T2,
+	KERNEL_PREFETCH_NTA,
+	KERNEL_PREFETCH_W,
+	KERNEL_MEMSET, /* REP STOSB */
+	KERNEL_MEMCPY, /* REP MOVSB */
+
+	/* The rest work in registers. A step of theirs stands for an access. */
+	KERNEL_INTEGER,
+	KERNEL_BRANCH_TAKEN,
+	KERNEL_BRANCH_NOT_TAKEN,
+	KERNEL_BRANCH_RANDOM,
+	KERNEL_JUMP,
+	KERNEL_ADD_DOUBLE,
+	KERNEL_ADD_SINGLE,
+	KERNEL_FMA_DOUBLE,
+	KERNEL_FMA_SINGLE,
+	KERNEL_MULTIPLY_DOUBLE,
+	KERNEL_DIVIDE_DOUBLE,
+	KERNEL_KINDS,
 };
 
-/* A chase and a flush are scalar, whatever they are given. */
+/* A kernel that has no vector form is scalar, whatever it is given. */
 enum kernel_isa {
 	ISA_SCALAR, /* one 8-byte access every `stride` bytes, in ascending order */
 	ISA_SSE2,   /* this and the wider ones touch every byte, and ignore `stride` */
@@ -96,6 +120,7 @@ struct experiment {
 	const char *name;
 	const char *summary;
 	enum kernel_kind kernel;
+	enum kernel_isa isa; /* unless `vector` asks for the widest */
 	enum footprint footprint;
 	enum home home;
 	unsigned node;
@@ -111,6 +136,7 @@ struct experiment {
 	unsigned copies;   /* other cores that run the same kernel meanwhile, each on its own set */
 	size_t stride;	   /* 0: two lines for a chase, one for a stream */
 	size_t bytes;	   /* 0: what the footprint asks for */
+	size_t offset;	   /* of the first access in its page: 60 splits a line, and 4092 a page */
 	unsigned threads;  /* which share `bytes`, and are each counted; 0 is one */
 	unsigned chains;   /* that a chase follows side by side; 0 is one */
 	unsigned sections; /* of a vector stream, walked side by side; 0: as its size suggests */
@@ -120,7 +146,7 @@ struct experiment {
 	uint32_t prefetch_except; /* by enum prefetcher: those that are switched the other way */
 	const char *roles; /* to count, as globs separated by spaces; NULL: as the audit does */
 	bool uncore;	   /* a forum case counts it on the memory controllers too */
-	bool optional;	   /* a forum case can do without it */
+	bool optional;	   /* a forum case can do without it; the audit runs it only by name */
 };
 
 struct experiments {

@@ -19,8 +19,14 @@ static void translate(struct sim *sim, struct core *core, uint32_t number, bool 
 	struct cache *tlb = huge ? &core->tlb_2m : &core->tlb_4k;
 	uint32_t page = huge ? number / CHUNK_LINES : number / PAGE_LINES;
 
-	if (cache_touch(tlb, page))
+	if (cache_touch(&core->first_tlb, 2 * page + huge))
 		return;
+	cache_insert(&core->first_tlb, 2 * page + huge);
+	if (cache_touch(tlb, page)) {
+		sim_note(sim, (store ? STORE_STLB_HIT_4K : LOAD_STLB_HIT_4K) + huge, NO_SOURCE,
+			 OWN_NODE);
+		return;
+	}
 	cache_insert(tlb, page);
 	sim_note(sim, (store ? STORE_WALK_4K : LOAD_WALK_4K) + huge, NO_SOURCE, OWN_NODE);
 	sim_fetch_l1(sim, core, sim_table_line(number, huge), TABLE_READ);
@@ -81,6 +87,39 @@ static HOST_PREFETCH void look_ahead(const struct sim *sim, const struct core *c
 		warm(sim, core, victim);
 }
 
+static void prefetch_line(struct sim *sim, struct core *core, uint32_t number, enum sim_op op)
+{
+	if (op == SIM_PREFETCH_T1 || op == SIM_PREFETCH_T2)
+		sim_fetch_l2(sim, core, number, SOFTWARE_L2_PREFETCH);
+	else
+		sim_fetch_l1(sim, core, number,
+			     op == SIM_PREFETCH_W ? SOFTWARE_RFO : SOFTWARE_PREFETCH);
+}
+
+/* The part of an access that reaches into line `number` from the one before. */
+static void access_rest(struct sim *sim, const struct accesses *accesses, uint32_t number)
+{
+	enum sim_op op = accesses->op;
+	bool loads = op != SIM_STORE && op != SIM_STORE_NT;
+
+	if (number % PAGE_LINES == 0) {
+		translate(sim, accesses->core, number, !loads);
+		if (loads)
+			sim_note(sim, PAGE_SPLIT_LOAD, NO_SOURCE, OWN_NODE);
+	}
+	if (loads) {
+		sim_note(sim, SPLIT_LOAD, NO_SOURCE, OWN_NODE);
+		access_line(sim, accesses->core, number, LOAD, accesses->prefetchers);
+	}
+	if (op == SIM_LOAD || op == SIM_CHASE)
+		return;
+	sim_note(sim, SPLIT_STORE, NO_SOURCE, OWN_NODE);
+	if (op == SIM_STORE_NT)
+		sim_store_around(sim, accesses->core, number, false);
+	else
+		access_line(sim, accesses->core, number, STORE, accesses->prefetchers);
+}
+
 void sim_perform(struct sim *sim, const struct accesses *accesses)
 {
 	struct core *core = accesses->core;
@@ -98,13 +137,15 @@ void sim_perform(struct sim *sim, const struct accesses *accesses)
 
 		if (op == SIM_FLUSH)
 			sim_flush(sim, core, number);
+		else if (op >= SIM_PREFETCH_T0)
+			prefetch_line(sim, core, number, op);
 		else if (op == SIM_STORE_NT && number == previous)
 			sim_note(sim, STORE, L1, OWN_NODE);
 		else if (op == SIM_STORE_NT)
 			sim_store_around(sim, core, number, fills_line(accesses, i));
 		else if (op == SIM_STORE && skips_read(sim, accesses, i))
 			sim_fetch_l1(sim, core, number, STORE_ITOM);
-		else if (op == SIM_STORE)
+		else if (op == SIM_STORE || op == SIM_ATOMIC)
 			access_line(sim, core, number, STORE, accesses->prefetchers);
 		else if (op == SIM_CHASE || number != previous)
 			answer = access_line(sim, core, number, LOAD, accesses->prefetchers);
@@ -113,5 +154,8 @@ void sim_perform(struct sim *sim, const struct accesses *accesses)
 		previous = number;
 		if (op == SIM_UPDATE)
 			sim_fetch_l1(sim, core, number, STORE);
+		if (accesses->addresses[i] % LINE_BYTES + accesses->bytes > LINE_BYTES &&
+		    op < SIM_FLUSH)
+			access_rest(sim, accesses, number + 1);
 	}
 }

@@ -34,6 +34,7 @@ static void drop_from_l1s(struct sim *sim, struct line *line, uint32_t number, u
 	each_bit (core, line->l1 & l1s)
 		cache_remove(&sim->cores[core].l1, number);
 	line->l1 &= ~l1s;
+	line->l1_dirty &= line->l1 != 0;
 }
 
 static void drop_from_l2s(struct sim *sim, struct line *line, uint32_t number, unsigned l2s)
@@ -57,7 +58,7 @@ static void drop_from_l3s(struct sim *sim, struct line *line, uint32_t number, u
 static void demote(struct line *line)
 {
 	line->dirty |= line->modified;
-	line->modified = line->exclusive = false;
+	line->modified = line->exclusive = line->l1_dirty = false;
 }
 
 static void write_back_if_last(struct sim *sim, const struct core *core, struct line *line,
@@ -96,7 +97,12 @@ static void evict_from_l2(struct sim *sim, const struct core *core, uint32_t num
 	/* An inclusive L3 is not told of a clean eviction, and will snoop this core in vain. */
 	if (line->modified)
 		sim_note(sim, L2_WRITE_BACK, L3_MODIFIED, OWN_NODE);
-	else if (policy == L3_INCLUSIVE)
+	else
+		sim_note(sim,
+			 policy == L3_VICTIM && !(line->l3 & BIT(core->domain)) ? L2_CLEAN_VICTIM
+										: L2_DROP,
+			 NO_SOURCE, OWN_NODE);
+	if (!line->modified && policy == L3_INCLUSIVE)
 		return;
 	line->core_valid &= ~core->l2_bit;
 	demote(line);
@@ -260,6 +266,14 @@ static enum source fetch_l2(struct sim *sim, const struct core *core, struct lin
 	return source;
 }
 
+static void evict_from_l1(struct sim *sim, const struct core *core, struct line *line)
+{
+	line->l1 &= ~core->l1_bit;
+	if (line->l1_dirty)
+		sim_note(sim, L1_WRITE_BACK, NO_SOURCE, OWN_NODE);
+	line->l1_dirty = false;
+}
+
 /* Flattened, because the calls cost as much as the work. */
 __attribute__((flatten)) enum source sim_fetch_l2(struct sim *sim, struct core *core,
 						  uint32_t number, enum kind kind)
@@ -289,10 +303,10 @@ __attribute__((flatten)) enum source sim_fetch_l1(struct sim *sim, struct core *
 
 		line->l1 |= core->l1_bit;
 		if (victim)
-			sim_line(sim, victim)->l1 &= ~core->l1_bit;
+			evict_from_l1(sim, core, sim_line(sim, victim));
 	}
 	if (BIT(kind) & CACHED_STORES) {
-		line->modified = true;
+		line->modified = line->l1_dirty = true;
 		drop_from_l1s(sim, line, number, ~core->l1_bit);
 	}
 	return source;

@@ -71,6 +71,14 @@ static uint64_t response_bits(const struct sim *sim, const struct core_pmu *pmu,
 	return row->bits;
 }
 
+/* A prefetch instruction has no request bit of its own. */
+static enum kind offcore_kind(enum kind kind)
+{
+	if (kind == SOFTWARE_RFO)
+		return STORE;
+	return BIT(kind) & SOFTWARE ? L1_PREFETCH : kind;
+}
+
 /* SDM vol. 3B, off-core response: the request, and any response or both supplier and snoop. */
 static bool offcore_covers(const struct sim *sim, const struct core_pmu *pmu, uint64_t mask,
 			   const struct flow *flow)
@@ -79,7 +87,7 @@ static bool offcore_covers(const struct sim *sim, const struct core_pmu *pmu, ui
 	uint64_t response = response_bits(sim, pmu, flow);
 	uint64_t snoop = response & OFFCORE_SNOOP;
 
-	if (!response || !(mask & offcore->requests[flow->kind]))
+	if (!response || !(mask & offcore->requests[offcore_kind(flow->kind)]))
 		return false;
 	if (offcore->any_response && (mask & OFFCORE_ANY_RESPONSE))
 		return true;

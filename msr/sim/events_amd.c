@@ -11,7 +11,7 @@
 
 /* clang-format off */
 static const struct rule zen_common[] = {
-	{ 0x03, 0x01, BIT(FLOP) },
+	{ 0x03, 0x01, BIT(FLOP_ADD) },
 	{ 0x29, 0x01, BIT(LOAD) },
 	{ 0x29, 0x02, STORES },
 	{ 0x45, 0x10, BIT(LOAD_WALK_4K) | BIT(STORE_WALK_4K) },

@@ -52,6 +52,7 @@ static uint64_t hash_core(const struct sim *sim, uint64_t hash, const struct cor
 {
 	hash = mix(hash ^ hash_cache(&core->l1));
 	hash = mix(hash ^ hash_cache(&sim->l2s[core->l2].cache));
+	hash = mix(hash ^ hash_cache(&core->first_tlb));
 	hash = mix(hash ^ hash_cache(&core->tlb_4k));
 	hash = mix(hash ^ hash_cache(&core->tlb_2m));
 	for (size_t i = 0; i < ARRAY_SIZE(core->pages); i++)

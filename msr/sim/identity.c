@@ -17,6 +17,7 @@ static struct cpuid_leaf vendor(const struct model *model, uint32_t highest)
 static struct cpuid_leaf signature(const struct model *model, const struct faults *faults)
 {
 	const uint32_t perf_capabilities = BIT(15), avx = MSR_BITS(28, 26); /* with XSAVE */
+	const uint32_t fma = BIT(12);
 	const uint32_t tsc_msr_clflush_sse2 = BIT(4) | BIT(5) | BIT(19) | BIT(25) | BIT(26);
 	unsigned family = faults->family ? faults->family : model->family;
 	unsigned number = faults->family ? faults->model : model->number;
@@ -25,7 +26,7 @@ static struct cpuid_leaf signature(const struct model *model, const struct fault
 	return (struct cpuid_leaf){
 		.eax = model->stepping | (number & 0xf) << 4 | base_family << 8 |
 		       (number >> 4) << 16 | (family - base_family) << 20,
-		.ecx = (model->vector_bytes >= 32 ? avx : 0) |
+		.ecx = (model->vector_bytes >= 32 ? avx | fma : 0) |
 		       (model->pmu->amd ? 0 : perf_capabilities),
 		.edx = tsc_msr_clflush_sse2,
 	};
@@ -91,10 +92,16 @@ static struct cpuid_leaf brand(const struct model *model, unsigned part)
 	return parts[part];
 }
 
+/* Intel's CPUs have it from Broadwell on. */
+static bool has_prefetchw(const struct model *model)
+{
+	return model->vector_bytes >= 32 && model->pmu != &sim_haswell_pmu;
+}
+
 static struct cpuid_leaf query(void *self, uint32_t leaf, uint32_t subleaf)
 {
 	const uint32_t core_fabric_and_l3_counters = BIT(23) | BIT(24) | BIT(28);
-	const uint32_t prefetch_control = BIT(13);
+	const uint32_t prefetch_control = BIT(13), prefetchw = BIT(8);
 	const struct sim *sim = self;
 	const struct model *model = sim->model;
 	const struct cpuid_leaf none = { 0 };
@@ -116,7 +123,8 @@ static struct cpuid_leaf query(void *self, uint32_t leaf, uint32_t subleaf)
 	case EXTENDED:
 		return (struct cpuid_leaf){ .eax = EXTENDED + last_extended_leaf(model->pmu) };
 	case EXTENDED + 1:
-		return (struct cpuid_leaf){ .ecx = amd ? core_fabric_and_l3_counters : 0 };
+		return (struct cpuid_leaf){ .ecx = (amd ? core_fabric_and_l3_counters : 0) |
+						   (has_prefetchw(model) ? prefetchw : 0) };
 	case EXTENDED + 2:
 	case EXTENDED + 3:
 	case EXTENDED + 4:

@@ -113,6 +113,7 @@ void sim_unmap(struct sim *sim, uint64_t address)
 	free_chunks(sim, first, count);
 	sim->mapped_chunks -= count;
 	for (unsigned i = 0; i < sim->core_count; i++) {
+		empty_tlb(&sim->cores[i].first_tlb);
 		empty_tlb(&sim->cores[i].tlb_4k);
 		empty_tlb(&sim->cores[i].tlb_2m);
 	}

@@ -16,7 +16,8 @@
 /* The OFFCORE_RSP bits that describe an answer. The first row that fits applies; 0 ends a table. */
 struct response {
 	uint64_t bits;
-	uint32_t sources, places, kinds;
+	uint32_t sources, places;
+	uint64_t kinds;
 	uint8_t with; /* habits that the machine must have */
 };
 

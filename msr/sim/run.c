@@ -6,7 +6,7 @@
 #define INSTRUCTIONS_PER_CYCLE 3
 
 #define AWAITED	   (DEMAND_READS | STORES | BIT(FLUSH))
-#define PREFETCHED (BIT(L1_PREFETCH) | L2_PREFETCHES | L3_PREFETCHES)
+#define PREFETCHED (BIT(L1_PREFETCH) | L2_PREFETCHES | L3_PREFETCHES | SOFTWARE)
 
 static void count(struct sim *sim, enum kind kind, enum source source, uint64_t amount)
 {
@@ -27,6 +27,42 @@ static void count_followers(struct sim *sim, const struct sim_burst *burst)
 	}
 	if (burst->op == SIM_STORE || burst->op == SIM_STORE_NT || burst->op == SIM_UPDATE)
 		count(sim, STORE, L1, followers * burst->count);
+}
+
+static void count_arithmetic(struct sim *sim, const struct sim_arithmetic *fp)
+{
+	unsigned width = fp->vector_bytes ? __builtin_ctz(fp->vector_bytes / 8) : 0;
+	unsigned lanes = MAX(fp->vector_bytes / (fp->single ? 4 : 8), 1);
+	enum source form = SCALAR_DOUBLE + 2 * width + fp->single;
+
+	count(sim, FP_OPERATION, form, fp->adds + fp->multiplies + fp->divides + 2 * fp->fmas);
+	count(sim, FLOP_ADD, form, fp->adds * lanes);
+	count(sim, FLOP_MULTIPLY, form, fp->multiplies * lanes);
+	count(sim, FLOP_DIVIDE, form, fp->divides * lanes);
+	count(sim, FLOP_FMA, form, 2 * fp->fmas * lanes);
+}
+
+/* Each stray miss is a load of its own. */
+static void count_retired(struct sim *sim, const struct sim_burst *burst, uint64_t strays)
+{
+	uint64_t accesses = burst->count * MAX(burst->per_address, 1), op = BIT(burst->op);
+	const uint64_t both = BIT(SIM_UPDATE) | BIT(SIM_ATOMIC);
+
+	count(sim, INSTRUCTION, NO_SOURCE, burst->instructions + strays);
+	count(sim, RETIRED_LOAD, NO_SOURCE, strays);
+	if (op & (BIT(SIM_CHASE) | BIT(SIM_LOAD) | both))
+		count(sim, RETIRED_LOAD, NO_SOURCE, accesses);
+	if (op & (BIT(SIM_STORE) | BIT(SIM_STORE_NT) | both))
+		count(sim, RETIRED_STORE, NO_SOURCE, accesses);
+	if (burst->op == SIM_ATOMIC)
+		count(sim, LOCKED, NO_SOURCE, accesses);
+	if (burst->op >= SIM_PREFETCH_T0)
+		count(sim, RETIRED_T0 + (burst->op - SIM_PREFETCH_T0), NO_SOURCE, accesses);
+	count(sim, BRANCH_TAKEN_IF, NO_SOURCE, burst->branches.taken);
+	count(sim, BRANCH_NOT_TAKEN_IF, NO_SOURCE, burst->branches.not_taken);
+	count(sim, BRANCH_ALWAYS, NO_SOURCE, burst->branches.jumps);
+	count(sim, MISPREDICTION, NO_SOURCE, burst->branches.random / 2);
+	count_arithmetic(sim, &burst->arithmetic);
 }
 
 /* The slowest of three limits: the demand accesses, the L2's queue, and the instructions. */
@@ -107,8 +143,7 @@ void sim_run(struct sim *sim, unsigned cpu, const struct sim_burst *burst)
 		thread->accesses += burst->count;
 		sim->accesses_per_ns = burst->count / ns;
 	}
-	count(sim, INSTRUCTION, NO_SOURCE, burst->instructions + strays);
-	count(sim, FLOP, NO_SOURCE, burst->flops);
+	count_retired(sim, burst, strays);
 	advance(sim, thread, ns);
 }
 

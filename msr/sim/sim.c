@@ -125,7 +125,8 @@ static bool build_core(struct sim *sim, unsigned index)
 			.global_control = model->pmu->amd ? 0 : sim_global_bits(kind->pmu),
 		};
 	sim->packages[core->package].misc_enable = MISC_ENABLE_AT_BOOT;
-	return build_cache(&core->tlb_4k, kind->tlb_4k.size, kind->tlb_4k.ways) &&
+	return build_cache(&core->first_tlb, 64, 4) &&
+	       build_cache(&core->tlb_4k, kind->tlb_4k.size, kind->tlb_4k.ways) &&
 	       build_cache(&core->tlb_2m, kind->tlb_2m.size, kind->tlb_2m.ways) &&
 	       build_data_cache(&core->l1, kind->l1) &&
 	       build_data_cache(&sim->l2s[core->l2].cache, kind->l2) &&
@@ -226,6 +227,7 @@ void sim_close(struct sim *sim)
 		return;
 	for (unsigned i = 0; i < SIM_MAX_CORES; i++) {
 		free(sim->cores[i].l1.sets);
+		free(sim->cores[i].first_tlb.sets);
 		free(sim->cores[i].tlb_4k.sets);
 		free(sim->cores[i].tlb_2m.sets);
 		free(sim->l2s[i].cache.sets);

@@ -52,6 +52,25 @@ enum sim_op {
 	SIM_STORE_NT,
 	SIM_UPDATE, /* a load, then a store to the same address */
 	SIM_FLUSH,
+	SIM_ATOMIC, /* a locked update */
+	SIM_PREFETCH_T0,
+	SIM_PREFETCH_T1,
+	SIM_PREFETCH_T2,
+	SIM_PREFETCH_NTA,
+	SIM_PREFETCH_W,
+};
+
+/* Instructions of a whole burst. */
+struct sim_branches {
+	uint64_t taken, not_taken; /* conditional ones */
+	uint64_t random;	   /* of those, the ones that no predictor can foresee */
+	uint64_t jumps;
+};
+
+struct sim_arithmetic {
+	uint64_t adds, multiplies, divides, fmas;
+	unsigned vector_bytes; /* 0 for scalar ones */
+	bool single;
 };
 
 /* What one instruction of a loop does, over and over. */
@@ -62,7 +81,8 @@ struct sim_burst {
 	uint64_t instructions; /* retired by the whole burst */
 	const uint64_t *addresses;
 	size_t count;
-	uint64_t flops; /* of the whole burst */
+	struct sim_branches branches;
+	struct sim_arithmetic arithmetic;
 };
 
 /* Runs a burst in user mode on `cpu`, whose clock advances by the time it takes. */

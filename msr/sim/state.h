@@ -30,6 +30,7 @@ struct line {
 	uint8_t modified : 1;  /* and has used it */
 	uint8_t dirty : 1;     /* the forwarder's domain owes memory a write-back */
 	uint8_t lent : 1;      /* the memory directory: the other package may hold it */
+	uint8_t l1_dirty : 1;  /* the L1 that wrote it has not passed that on */
 };
 
 struct chunk {
@@ -52,7 +53,7 @@ struct stream {
 
 struct core {
 	const struct core_pmu *pmu;
-	struct cache l1, tlb_4k, tlb_2m;
+	struct cache l1, first_tlb, tlb_4k, tlb_2m; /* the last two are the second level */
 	unsigned l2, domain, package, node;
 	uint16_t l1_bit, l2_bit;
 	uint8_t place_of_channel[SIM_MAX_CHANNELS];

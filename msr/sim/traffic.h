@@ -10,7 +10,7 @@
 #include "msr/base/util.h"
 
 enum kind {
-	LOAD, /* retired, and a demand read if it leaves the L1 */
+	LOAD, /* of one line, and a demand read if it leaves the L1 */
 	STORE,
 	STORE_ITOM, /* takes a line that it will fill, without reading it */
 	STORE_NT,
@@ -21,6 +21,9 @@ enum kind {
 	L2_PREFETCH_RFO,
 	L3_PREFETCH,
 	L3_PREFETCH_RFO,
+	SOFTWARE_PREFETCH,
+	SOFTWARE_L2_PREFETCH,
+	SOFTWARE_RFO,
 	FLUSH,
 	L2_WRITE_BACK,
 	MEMORY_WRITE_BACK,
@@ -30,9 +33,36 @@ enum kind {
 	LOAD_WALK_2M,
 	STORE_WALK_4K,
 	STORE_WALK_2M,
+	LOAD_STLB_HIT_4K,
+	LOAD_STLB_HIT_2M,
+	STORE_STLB_HIT_4K,
+	STORE_STLB_HIT_2M,
+	L1_WRITE_BACK,
+	L2_DROP,	 /* of a clean line */
+	L2_CLEAN_VICTIM, /* which goes to the L3 */
 	INSTRUCTION,
 	CYCLE,
-	FLOP,
+	RETIRED_LOAD,
+	RETIRED_STORE,
+	SPLIT_LOAD,
+	SPLIT_STORE,
+	PAGE_SPLIT_LOAD,
+	LOCKED,
+	RETIRED_T0, /* the prefetch instructions */
+	RETIRED_T1,
+	RETIRED_T2,
+	RETIRED_NTA,
+	RETIRED_PREFETCHW,
+	BRANCH_TAKEN_IF,
+	BRANCH_NOT_TAKEN_IF,
+	BRANCH_ALWAYS,
+	MISPREDICTION,
+	/* These have the form of their operands in place of a source. */
+	FP_OPERATION, /* an instruction, of which an FMA is two */
+	FLOP_ADD,
+	FLOP_MULTIPLY,
+	FLOP_DIVIDE,
+	FLOP_FMA,
 	KIND_COUNT,
 };
 
@@ -54,6 +84,14 @@ enum source {
 	DRAM_UNSNOOPED,
 	DRAM_SNOOP_MISS,
 	DRAM_SNOOP_HIT, /* other caches hold shared copies, which are not forwarded */
+	SCALAR_DOUBLE,
+	SCALAR_SINGLE,
+	DOUBLE_128,
+	SINGLE_128,
+	DOUBLE_256,
+	SINGLE_256,
+	DOUBLE_512,
+	SINGLE_512,
 	SOURCE_COUNT,
 };
 
@@ -87,19 +125,27 @@ enum habit {
 	ALL_HABITS = 0x7f,
 };
 
-#define DEMAND_READS  (BIT(LOAD) | BIT(TABLE_READ))
-#define L1_READS      (DEMAND_READS | BIT(L1_PREFETCH))
-#define L1_REQUESTS   (L1_READS | BIT(STORE) | BIT(CODE))
-#define L2_PREFETCHES (BIT(L2_PREFETCH) | BIT(L2_PREFETCH_RFO))
-#define FETCHES	      (L1_REQUESTS | L2_PREFETCHES)
-#define L3_PREFETCHES (BIT(L3_PREFETCH) | BIT(L3_PREFETCH_RFO))
-#define HOME_READS    (FETCHES | L3_PREFETCHES)
-#define CACHED_STORES (BIT(STORE) | BIT(STORE_ITOM))
-#define RFOS	      (CACHED_STORES | BIT(L2_PREFETCH_RFO))
-#define WRITES	      (BIT(MEMORY_WRITE_BACK) | BIT(STORE_NT))
-#define STORES	      (CACHED_STORES | BIT(STORE_NT))
-#define LOAD_WALKS    (BIT(LOAD_WALK_4K) | BIT(LOAD_WALK_2M))
-#define STORE_WALKS   (BIT(STORE_WALK_4K) | BIT(STORE_WALK_2M))
+#define DEMAND_READS	      (BIT(LOAD) | BIT(TABLE_READ))
+#define L1_READS	      (DEMAND_READS | BIT(L1_PREFETCH) | BIT(SOFTWARE_PREFETCH))
+#define SOFTWARE	      (BIT(SOFTWARE_PREFETCH) | BIT(SOFTWARE_L2_PREFETCH) | BIT(SOFTWARE_RFO))
+#define L1_REQUESTS	      (L1_READS | BIT(STORE) | BIT(CODE) | SOFTWARE)
+#define L2_PREFETCHES	      (BIT(L2_PREFETCH) | BIT(L2_PREFETCH_RFO))
+#define FETCHES		      (L1_REQUESTS | L2_PREFETCHES)
+#define L3_PREFETCHES	      (BIT(L3_PREFETCH) | BIT(L3_PREFETCH_RFO))
+#define HOME_READS	      (FETCHES | L3_PREFETCHES)
+#define CACHED_STORES	      (BIT(STORE) | BIT(STORE_ITOM))
+#define RFOS		      (CACHED_STORES | BIT(L2_PREFETCH_RFO) | BIT(SOFTWARE_RFO))
+#define WRITES		      (BIT(MEMORY_WRITE_BACK) | BIT(STORE_NT))
+#define STORES		      (CACHED_STORES | BIT(STORE_NT))
+#define LOAD_WALKS	      (BIT(LOAD_WALK_4K) | BIT(LOAD_WALK_2M))
+#define STORE_WALKS	      (BIT(STORE_WALK_4K) | BIT(STORE_WALK_2M))
+#define L1_FILLS	      (L1_READS | CACHED_STORES | BIT(SOFTWARE_RFO))
+#define CONDITIONAL	      (BIT(BRANCH_TAKEN_IF) | BIT(BRANCH_NOT_TAKEN_IF))
+#define TAKEN		      (BIT(BRANCH_TAKEN_IF) | BIT(BRANCH_ALWAYS))
+#define PREFETCH_INSTRUCTIONS MSR_BITS(RETIRED_PREFETCHW, RETIRED_T0)
+
+#define PACKED_DOUBLE (BIT(DOUBLE_128) | BIT(DOUBLE_256) | BIT(DOUBLE_512))
+#define PACKED_SINGLE (BIT(SINGLE_128) | BIT(SINGLE_256) | BIT(SINGLE_512))
 
 #define L3_UNSNOOPED (BIT(L3_EXCLUSIVE) | BIT(L3_SHARED) | BIT(L3_MODIFIED))
 #define L3_SNOOPED   (BIT(L3_SNOOP_MISS) | BIT(PEER_CLEAN) | BIT(PEER_DIRTY))
@@ -115,7 +161,7 @@ enum habit {
 #define REMOTE BIT(OTHER_PACKAGE)
 
 /* Sets of sources and places in the tables; one that is left out means any. */
-static inline bool admits(uint32_t set, unsigned member)
+static inline bool admits(uint64_t set, unsigned member)
 {
 	return !set || (set & BIT(member));
 }
@@ -135,7 +181,8 @@ enum viewpoint {
  */
 struct rule {
 	uint16_t event, umask;
-	uint32_t kinds, sources, places;
+	uint64_t kinds;
+	uint32_t sources, places;
 	enum viewpoint viewpoint;
 	unsigned channel;
 	uint32_t filter_mask, filter; /* what the box's filter must hold */

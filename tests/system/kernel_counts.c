@@ -1,6 +1,7 @@
 /*
  * Runs one lap of each kernel over cold memory, for callgrind to count. Each lap is a dump of its
- * own, labelled "NAME: LOADS STORES LOAD_MISSES STORE_MISSES" with what the kernel declares.
+ * own, labelled "NAME: LOADS STORES LOAD_MISSES STORE_MISSES" with what the kernel declares. With
+ * an argument, the labels are "NAME: INSTRUCTIONS BRANCHES CONDITIONAL TAKEN LOADS STORES LOCKED".
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -63,8 +64,47 @@ static void count(enum kernel_kind kind, enum kernel_isa isa, size_t stride, uns
 	CALLGRIND_DUMP_STATS_AT(label);
 }
 
-int main(void)
+static void count_retired(enum kernel_kind kind, enum kernel_isa isa, unsigned sections,
+			  size_t offset)
 {
+	static const char *const names[] = { "instructions",   "branches", "conditional_branches",
+					     "taken_branches", "loads",	   "stores",
+					     "locked_accesses" };
+	size_t lines = LINES * kernel_of(kind)->arrays;
+	struct kernel_plan plan = kernel_plan(kind, isa, lines * LINE_BYTES, LINE_BYTES);
+	struct chain chain = chain_plan(LINES * LINE_BYTES, LINE_BYTES, 0, 1);
+	char label[256];
+
+	kernel_split(&plan, sections);
+	if (plan.isa != isa || plan.sections != sections ||
+	    kernel_obstacle(kind, isa, offset, kernel_widest_isa(), cpuid_native()))
+		return;
+
+	int length = snprintf(label, sizeof(label),
+			      "%s%s, width %u, sections %u, offset %zu:", kernel_of(kind)->name,
+			      kind == KERNEL_COPY_NT || kind == KERNEL_TRIAD_NT ? "-nt" : "",
+			      kernel_width(&plan), sections, offset);
+
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		length += snprintf(label + length, sizeof(label) - length, " %.0f",
+				   (double)lines * kernel_declares(&plan, names[i]));
+	chain_write(&chain, arrays);
+	kernel_run(&plan, arrays + offset, 1);
+	CALLGRIND_DUMP_STATS_AT(label);
+}
+
+int main(int argc, char **argv)
+{
+	(void)argv;
+	if (argc > 1) {
+		for (enum kernel_kind kind = KERNEL_CHASE; kind < KERNEL_KINDS; kind++)
+			for (enum kernel_isa isa = ISA_SCALAR; isa <= ISA_AVX512; isa++)
+				for (unsigned sections = 1; sections <= MAX_SECTIONS; sections *= 2)
+					count_retired(kind, isa, sections, 0);
+		count_retired(KERNEL_LOAD, ISA_SCALAR, 1, 60);
+		count_retired(KERNEL_STORE, ISA_SCALAR, 1, 60);
+		return EXIT_SUCCESS;
+	}
 	for (enum kernel_kind kind = KERNEL_CHASE; kind <= KERNEL_TRIAD_NT; kind++) {
 		count(kind, ISA_SCALAR, LINE_BYTES, 1);
 		count(kind, ISA_SCALAR, 2 * LINE_BYTES, 1);

@@ -157,13 +157,13 @@ static void run_burst(unsigned cpu, struct sim_burst burst, uint64_t base, size_
 
 void rig_run(unsigned cpu, enum sim_op op, uint64_t base, size_t count, size_t stride)
 {
-	run_burst(cpu, (struct sim_burst){ op, LINE_BYTES, 1, 3 * count, NULL, count, 0 }, base,
-		  stride, op == SIM_CHASE);
+	run_burst(cpu, (struct sim_burst){ op, LINE_BYTES, 1, 3 * count, NULL, .count = count },
+		  base, stride, op == SIM_CHASE);
 }
 
 void rig_scalars(enum sim_op op, uint64_t base, size_t count, size_t stride)
 {
-	run_burst(0, (struct sim_burst){ op, 8, 1, 3 * count, NULL, count, 0 }, base, stride,
+	run_burst(0, (struct sim_burst){ op, 8, 1, 3 * count, NULL, .count = count }, base, stride,
 		  false);
 }
 

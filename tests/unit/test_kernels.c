@@ -219,6 +219,48 @@ static void steps_take_the_declared_instructions(void **state)
 	}
 }
 
+static void strings_write_every_byte_of_their_lines(void **state)
+{
+	struct kernel_plan set = plan_of_lines(KERNEL_MEMSET, ISA_AVX, 5);
+	struct kernel_plan copy = plan_of_lines(KERNEL_MEMCPY, ISA_SCALAR, 3);
+
+	(void)state;
+	memset(arena, 0, 7 * LINE_BYTES);
+	kernel_run(&set, arena, 0);
+	assert_int_equal(arena[0], 0);
+	kernel_run(&set, arena, 2);
+	assert_int_equal(strspn(arena, "\1"), 5 * LINE_BYTES);
+	kernel_run(&copy, arena, 1);
+	assert_int_equal(strspn(arena, "\1"), 2 * LINE_BYTES);
+	assert_int_equal(arena[3 * LINE_BYTES], 1);
+}
+
+static void an_offset_splits_the_declared_share(void **state)
+{
+	static const struct {
+		size_t offset, stride;
+		double lines, pages;
+	} cases[] = { { 56, 64, 0, 0 },
+		      { 60, 64, 1, 1.0 / 64 },
+		      { 4092, 4096, 1, 1 },
+		      { 60, 4096, 1, 0 },
+		      { 60, 96, 0.5, 0 } };
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct kernel_plan plan =
+			kernel_plan(KERNEL_LOAD, ISA_SCALAR, 4 * MIB, cases[i].stride);
+
+		plan.offset = cases[i].offset;
+		assert_true(kernel_declares(&plan, "split_loads") == cases[i].lines);
+		assert_true(kernel_declares(&plan, "split_stores") == 0);
+		if (cases[i].stride != 96)
+			assert_true(kernel_declares(&plan, "page_split_loads") == cases[i].pages);
+	}
+	assert_non_null(kernel_obstacle(KERNEL_ATOMIC, ISA_SCALAR, 60, ISA_AVX, cpuid_native()));
+	assert_non_null(kernel_obstacle(KERNEL_LOAD, ISA_SSE2, 8, ISA_AVX, cpuid_native()));
+}
+
 static double initial(size_t index)
 {
 	return (double)index + 2;
@@ -303,6 +345,8 @@ int main(void)
 		cmocka_unit_test(scalar_streams_take_any_stride),
 		cmocka_unit_test(a_chase_follows_the_chain),
 		cmocka_unit_test(steps_take_the_declared_instructions),
+		cmocka_unit_test(strings_write_every_byte_of_their_lines),
+		cmocka_unit_test(an_offset_splits_the_declared_share),
 		cmocka_unit_test(streams_compute_their_results),
 		cmocka_unit_test(a_scalar_update_at_offset_8_leaves_a_chain_whole),
 	};

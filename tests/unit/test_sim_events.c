@@ -133,10 +133,10 @@ static void later_loads_to_a_missing_line_hit_the_fill_buffer(void **state)
 	assert_int_equal(rig_count(2), N - N / 8);
 
 	/* The same again as vector loads, four to a line, now that the lines are there. */
-	sim_run(rig_sim, 0, &(struct sim_burst){ SIM_LOAD, 16, 4, 4, &base, 1, 0 });
+	sim_run(rig_sim, 0, &(struct sim_burst){ SIM_LOAD, 16, 4, 4, &base, .count = 1 });
 	assert_int_equal(rig_count(0), 4);
 	base += MIB;
-	sim_run(rig_sim, 0, &(struct sim_burst){ SIM_LOAD, 16, 4, 4, &base, 1, 0 });
+	sim_run(rig_sim, 0, &(struct sim_burst){ SIM_LOAD, 16, 4, 4, &base, .count = 1 });
 	assert_int_equal(rig_count(2), N - N / 8 + 3);
 }
 

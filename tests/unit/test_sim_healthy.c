@@ -194,7 +194,9 @@ static void haswell_grants_half_its_counters_beside_a_retired_load_event(void **
 
 static void zen_counts_flops_only_with_the_merge_event(void **state)
 {
-	const struct sim_burst burst = { .op = SIM_LOAD, .instructions = 10, .flops = 80 };
+	const struct sim_burst burst = { .op = SIM_LOAD,
+					 .instructions = 10,
+					 .arithmetic.adds = 80 };
 
 	(void)state;
 	rig_boot("zen3");

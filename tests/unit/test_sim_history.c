@@ -72,7 +72,7 @@ static void invent_step(struct step *step, const uint64_t buffers[2], uint64_t *
 /* Cut at a new place each time, no burst is ever seen twice, and so none is recalled. */
 static void run_step(const struct step *step, size_t cut)
 {
-	struct sim_burst burst = { step->op, LINE_BYTES, 1, 0, step->addresses, cut, 0 };
+	struct sim_burst burst = { step->op, LINE_BYTES, 1, 0, step->addresses, .count = cut };
 
 	sim_run(rig_sim, step->cpu, &burst);
 	burst.addresses += cut;

@@ -10,7 +10,6 @@ enum {
 	FILLS = 1 << QUANTITY_FILL,
 
 	PRIVATE_CACHES = SOURCE_L1_HIT | SOURCE_FB_HIT | SOURCE_L2_HIT,
-	ANY_DRAM = SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM | SOURCE_SNC_DRAM | SOURCE_MCDRAM,
 };
 
 static uint32_t any_request(void)
@@ -25,7 +24,7 @@ static uint32_t any_request(void)
 
 /* A quantity in neither set is shown but not judged. */
 static void add_quantities(struct outcomes *outcomes, const struct run *run,
-			   const struct conditions *conditions)
+			   const struct conditions *conditions, bool splits)
 {
 	enum kernel_kind kernel = conditions->kernel;
 	bool updates = kernel_does(kernel, ACCESS_UPDATE);
@@ -36,6 +35,9 @@ static void add_quantities(struct outcomes *outcomes, const struct run *run,
 	bool non_temporal = kernel_does(kernel, ACCESS_STORE_NT);
 	bool vector = conditions->isa != ISA_SCALAR;
 
+	/* A prefetch may be dropped, and no document says which requests the others make. */
+	if (kernel > KERNEL_STORE_PARTIAL || splits)
+		return;
 	outcomes->must_not_count =
 		CODE | (reads ? 0 : READS | LOADS) | (owns || non_temporal ? 0 : RFOS);
 	/* A full-line store may be an ItoM, which reads nothing. AMD's fills may leave stores out.
@@ -141,6 +143,7 @@ struct outcomes outcomes_of(const struct run *run, const struct measurement *mea
 		.spill = spill_of(measurement->experiment, stage->source, home) & ~stage->source,
 	};
 
-	add_quantities(&outcomes, run, measurement->conditions);
+	add_quantities(&outcomes, run, measurement->conditions,
+		       measurement->experiment->offset % sizeof(uint64_t));
 	return outcomes;
 }
