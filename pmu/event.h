@@ -17,6 +17,19 @@ enum event_rings {
 	RINGS_BOTH,
 };
 
+enum generic_type {
+	GENERIC_NONE,
+	GENERIC_HARDWARE,
+	GENERIC_CACHE,
+};
+
+/* perf is given this instead of an event's numbers, so that the running kernel chooses those. */
+struct generic_event {
+	enum generic_type type;
+	uint32_t config;
+	bool only_perf; /* Linux's numbers for this CPU are not known */
+};
+
 struct pmu_event {
 	char name[EVENT_NAME_SIZE];
 	const struct role *role; /* NULL if it has none; events that share a role add up to it */
@@ -28,4 +41,5 @@ struct pmu_event {
 	uint64_t offcore;
 	uint32_t counters; /* general counters it may use; 0 leaves that to the register family */
 	uint32_t maybe;	   /* sources that it may or may not count: it is not judged on those */
+	struct generic_event generic;
 };

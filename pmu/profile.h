@@ -6,7 +6,7 @@
 #include "pmu/family.h"
 
 #define PROFILE_FORMAT	   1
-#define PROFILE_EVENTS	   96
+#define PROFILE_EVENTS	   128
 #define PROFILE_RESPONSES  16
 #define PROFILE_ERRATA	   16
 #define PROFILE_CPU_RANGES 32

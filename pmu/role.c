@@ -12,7 +12,7 @@ const struct quantity_row quantities[] = {
 #define QUANTITY(id, name_, ...) { .name = name_, __VA_ARGS__ },
 #include "pmu/quantities.def"
 #undef QUANTITY
-	[QUANTITY_UNLISTED] = { "", "requests", EVIDENCE, SOURCE_L2_MISS, NULL },
+	[QUANTITY_UNLISTED] = { "", "requests", EVIDENCE, SOURCE_L2_MISS, NULL, NULL },
 };
 
 /* Several threads load records at once. */
@@ -96,6 +96,13 @@ bool role_has(const struct role *role, enum quantity_flag flag)
 bool role_is(const struct role *role, enum quantity quantity)
 {
 	return role && role->quantity == quantity;
+}
+
+const char *role_answer(const struct role *role)
+{
+	const struct quantity_row *row = &quantities[role->quantity];
+
+	return role_has(role, BY_SOURCE) && role->sources != row->sources ? NULL : row->answer;
 }
 
 bool role_is_judged(const struct role *role)

@@ -23,15 +23,18 @@ enum quantity_flag {
 	PREFETCHES = 1 << 2,
 	EVIDENCE = 1 << 3, /* too loosely documented to be judged: it only explains other counts */
 	UNCORE = 1 << 4,
-	MEMORY = 1 << 5, /* traffic on memory channels */
+	MEMORY = 1 << 5,      /* traffic on memory channels */
+	BASIC = 1 << 6,	      /* the audit counts it only where an experiment names it */
+	SPECULATIVE = 1 << 7, /* it may count what a mispredicted path does */
 };
 
 struct quantity_row {
 	const char *name, *words;
 	unsigned flags;
 	uint32_t sources; /* that can serve it */
-	/* For each access, as an expression over what a kernel declares; or NULL. */
+	/* For each access, as expressions over the names of bench/judge/known.c; or NULL. */
 	const char *answer;
+	const char *may_add; /* what some healthy CPUs count besides */
 };
 
 /* By enum quantity. */
@@ -62,6 +65,9 @@ const struct role *role_from(const struct role *population, uint32_t sources);
 const char *role_name(const struct role *role);
 bool role_has(const struct role *role, enum quantity_flag flag);
 bool role_is(const struct role *role, enum quantity quantity);
+
+/* Its quantity's, unless it has only some of the sources; or NULL. */
+const char *role_answer(const struct role *role);
 
 /* Whether the audit holds it to a known answer. */
 bool role_is_judged(const struct role *role);

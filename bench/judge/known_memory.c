@@ -10,6 +10,9 @@
 /* Lines of a dense stream that are prefetched, evicted unused and fetched again. */
 #define MOST_REFETCHED 0.5
 
+/* The turns of a loop that a core may run past its end, before it sees the misprediction. */
+#define MOST_SQUASHED 64
+
 /* The entries of the smallest and the largest data TLB of any CPU that has a profile. */
 struct tlb {
 	double fewest_small, fewest_huge, most;
@@ -209,6 +212,14 @@ static double lines_in_vain(const struct scene *scene, uint32_t sources)
 		       : share_prefetched(scene, sources);
 }
 
+struct estimate squashed_steps(const struct scene *scene, unsigned by, uint32_t sources)
+{
+	(void)by, (void)sources;
+	return (struct estimate){
+		0, 0, MOST_SQUASHED * kernel_work(&scene->plan).loop_exits * scene->steps
+	};
+}
+
 struct estimate lines_from(const struct scene *scene, unsigned by, uint32_t sources)
 {
 	struct estimate from = estimate_scaled(share_from(scene, sources), scene->lines);
@@ -227,6 +238,9 @@ struct estimate lines_from(const struct scene *scene, unsigned by, uint32_t sour
 		lines.highest =
 			fmax(lines.highest, scene->lines * share_asked(scene, by, sources).highest *
 						    share_prefetched(scene, usual));
+	/* A loop that runs past its end fetches what lies there, which is as near as the rest. */
+	if (usual & sources)
+		lines.highest *= 1 + squashed_steps(scene, by, sources).highest;
 	/* A walk reads an entry or two that the paging-structure caches lack. */
 	if (by & BY_WALKER)
 		lines.highest += 2 * walks(scene, BY_ANY, PAGES_ANY).highest;

@@ -42,6 +42,7 @@ bool scene_of(struct scene *scene, const struct run *run, const struct measureme
 struct estimate estimate_scaled(struct estimate estimate, double factor);
 
 /* Each gives a number for each access. `by` is a set of the above. */
+struct estimate squashed_steps(const struct scene *scene, unsigned by, uint32_t sources);
 struct estimate lines_from(const struct scene *scene, unsigned by, uint32_t sources);
 struct estimate l2_requests(const struct scene *scene, unsigned by, uint32_t sources);
 /* From the cache that fills from `sources`: all lines, or with BY_STORES the dirty ones. */

@@ -124,7 +124,9 @@ static double in_a_step(const struct kernel_plan *plan, const char *name)
 	const struct arithmetic *fp = &work.arithmetic;
 	/* The microcode of a string instruction has its own loads, stores and loop. */
 	double plain = kernel_is_string(plan->kind) ? NAN : 1;
-	double loads = plain * cost.loads, stores = plain * cost.stores;
+	/* Some CPUs count a flush as a store. */
+	double loads = plain * cost.loads,
+	       stores = plan->kind == KERNEL_FLUSH ? NAN : plain * cost.stores;
 	double lanes = plan->isa == ISA_SCALAR ? 1 : kernel_width(plan) / (fp->single ? 4.0 : 8.0);
 	double unfused = fp->adds + fp->multiplies + fp->divides;
 	double flops = lanes * (unfused + 2.0 * fp->fmas);
@@ -139,6 +141,8 @@ static double in_a_step(const struct kernel_plan *plan, const char *name)
 		{ "taken_conditional_branches", plain * work.taken_conditional },
 		{ "loads", loads },
 		{ "stores", stores },
+		{ "wide_loads", (plan->isa >= ISA_AVX) * loads },
+		{ "wide_stores", (plan->isa >= ISA_AVX) * stores },
 		{ "nt_stores", kernel_does(plan->kind, ACCESS_STORE_NT) * stores },
 		{ "split_loads", loads * kernel_split_share(plan, LINE_BYTES) },
 		{ "split_stores", stores * kernel_split_share(plan, LINE_BYTES) },

@@ -27,8 +27,8 @@ loop_fn LOOPS(add_double), LOOPS(add_single), LOOPS(fma_double), LOOPS(fma_singl
 	LOOPS(multiply_double), LOOPS(divide_double);
 
 /* clang-format off */
-#define ONE(name_, op)	    .name = name_, 1, { { ACCESS_##op, 0 } }
-#define COPY(name_, from, to) .name = name_, 2, { { ACCESS_##from, 1 }, { ACCESS_##to, 0 } }
+#define ONE(name_, op)	    .name = (name_), 1, { { ACCESS_##op, 0 } }
+#define COPY(name_, from, to) .name = (name_), 2, { { ACCESS_##from, 1 }, { ACCESS_##to, 0 } }
 #define TRIAD(op)	    .name = "triad", 3, { { ACCESS_LOAD, 2 }, { ACCESS_LOAD, 1 }, { ACCESS_##op, 0 } }, \
 			    .arithmetic = { .adds = 1, .multiplies = 1 }
 #define PREFETCH(name, hint_, loop) { { ONE(name, PREFETCH), .hint = HINT_##hint_ }, { loop }, { 1 } }

@@ -62,6 +62,8 @@ static bool is_wanted(const struct session *session, const struct experiment *ex
 		return false;
 	if (experiment->roles)
 		return role_matches(role, experiment->roles);
+	if (role_has(role, BASIC))
+		return false;
 	while (!role_matches(role, relevance[row].roles))
 		row++;
 	return relevance[row].experiments & kind_of(experiment);

@@ -1,6 +1,7 @@
 #include "bench/measure/measure.h"
 
 #include "bench/measure/calibrate.h"
+#include "bench/measure/countable.h"
 #include "bench/measure/plan.h"
 #include "bench/measure/siblings.h"
 #include "bench/measure/window.h"
@@ -145,7 +146,8 @@ static void add_counts(const struct attempt *attempt, const struct event_list *l
 	}
 	for (size_t i = 0; i < list->count && !attempt->trial.experiment->every_slot; i++)
 		if (!planned[i])
-			add_count(attempt, list, &list->events[i])->status = UNSUPPORTED;
+			add_count(attempt, list, &list->events[i])->status =
+				MAX(session_can_count(session, &list->events[i]), UNSUPPORTED);
 }
 
 static void describe_trial(struct measurement *measurement, const struct trial *trial)
@@ -183,7 +185,7 @@ static int count_trial(struct attempt *attempt, const struct event_list *list,
 	sibling_ticks(session, &siblings);
 	if (trial->experiment->every_slot)
 		attempt->plan = plan_every_slot(pool, &session->pmu, list);
-	else if (plan_passes(&attempt->plan, pool, &session->pmu, list, err) < 0)
+	else if (plan_passes(&attempt->plan, pool, session, list, err) < 0)
 		return -1;
 	add_counts(attempt, list);
 	if (repeat_plan(attempt, repeats, err) < 0 || siblings_check(session, &siblings, err) < 0)

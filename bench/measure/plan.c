@@ -1,5 +1,7 @@
 #include "bench/measure/plan.h"
 
+#include "bench/measure/countable.h"
+
 static void place(struct plan *plan, struct pool *pool, const struct pmu *pmu,
 		  const struct pmu_pass *anchored, const struct pmu_event *event)
 {
@@ -12,9 +14,10 @@ static void place(struct plan *plan, struct pool *pool, const struct pmu *pmu,
 		list_add(pool, *plan, fresh);
 }
 
-int plan_passes(struct plan *plan, struct pool *pool, const struct pmu *pmu,
+int plan_passes(struct plan *plan, struct pool *pool, const struct session *session,
 		const struct event_list *list, struct error *err)
 {
+	const struct pmu *pmu = &session->pmu;
 	struct pmu_pass anchored = { .count = 0 };
 
 	*plan = (struct plan){ .count = 0 };
@@ -28,7 +31,8 @@ int plan_passes(struct plan *plan, struct pool *pool, const struct pmu *pmu,
 	 */
 	for (int offcore = 1; offcore >= 0; offcore--)
 		for (size_t i = 1; i < list->count; i++)
-			if ((list->events[i].kind == EVENT_OFFCORE) == offcore)
+			if ((list->events[i].kind == EVENT_OFFCORE) == offcore &&
+			    session_can_count(session, &list->events[i]) == COUNTED)
 				place(plan, pool, pmu, &anchored, &list->events[i]);
 	return 0;
 }

@@ -8,8 +8,8 @@ struct plan {
 	size_t count;
 };
 
-/* Events that fit no pass are left out. The plan points into the list. */
-int plan_passes(struct plan *plan, struct pool *pool, const struct pmu *pmu,
+/* Events that cannot be counted or fit no pass are left out. The plan points into the list. */
+int plan_passes(struct plan *plan, struct pool *pool, const struct session *session,
 		const struct event_list *list, struct error *err);
 
 /* A pass for each counter: the anchor on it, and one other event, through each register in turn. */

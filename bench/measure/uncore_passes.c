@@ -136,7 +136,7 @@ static bool has_something_to_add(const struct uncore_meter *meter, const struct 
 	const struct experiment *experiment = trial->experiment;
 
 	if (experiment->footprint != FOOTPRINT_MEMORY || experiment->every_slot ||
-	    (trial->stage.neighbour_count > 0 && !experiment->streamers))
+	    experiment->basic || (trial->stage.neighbour_count > 0 && !experiment->streamers))
 		return false;
 	if (!sees_memory(meter))
 		return experiment->kernel == KERNEL_CHASE && trial->stage.holder_count == 0;

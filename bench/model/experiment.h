@@ -145,6 +145,7 @@ struct experiment {
 	enum prefetch_state prefetch; /* PREFETCH_UNKNOWN: as the command has set them */
 	uint32_t prefetch_except; /* by enum prefetcher: those that are switched the other way */
 	const char *roles; /* to count, as globs separated by spaces; NULL: as the audit does */
+	bool basic;	   /* only roles with an answer are judged, not where lines come from */
 	bool uncore;	   /* a forum case counts it on the memory controllers too */
 	bool optional;	   /* a forum case can do without it; the audit runs it only by name */
 };

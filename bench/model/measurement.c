@@ -5,7 +5,8 @@
 const char *const anchor_gauges[] = { "all.any_miss", "l2_data.l2_miss", "llc_references",
 				      "fill.l1_miss", NULL };
 
-const char *const count_status_names[] = { "counted", "not-counted", "unsupported", NULL };
+const char *const count_status_names[] = { "counted", "not-counted", "unsupported", "not-modelled",
+					   NULL };
 const char *const scope_names[] = { "", "task", "cpu", "shared-cache", "socket", NULL };
 const char *const reach_names[] = { "program", "system", "per-socket", "per-cpu", NULL };
 const char *const placement_names[] = { "", "local", "remote", NULL };
@@ -39,6 +40,13 @@ void count_set(struct count *count, double value)
 {
 	count->status = isnan(value) ? NOT_COUNTED : COUNTED;
 	count->value = value;
+}
+
+const char *count_absence(const struct count *count)
+{
+	if (count->status == NOT_MODELLED)
+		return "not modelled";
+	return count->status == UNSUPPORTED ? "unsupported" : "not counted";
 }
 
 bool count_is_shared(const struct count *count)

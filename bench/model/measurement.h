@@ -11,7 +11,8 @@
 enum count_status {
 	COUNTED,
 	NOT_COUNTED,
-	UNSUPPORTED, /* no counter could take it, or the unit is absent */
+	UNSUPPORTED,  /* no counter could take it, or the unit is absent */
+	NOT_MODELLED, /* by the simulated machine */
 };
 
 enum scope {
@@ -278,6 +279,9 @@ struct count *measurement_add_count(struct pool *pool, struct measurement *measu
 
 /* Gives the count a value, or leaves it not counted for NAN. */
 void count_set(struct count *count, double value);
+
+/* For a count without a value: "not counted", "not modelled" and so on. */
+const char *count_absence(const struct count *count);
 
 /* Whether it covers more than one core: a socket or a shared cache. */
 bool count_is_shared(const struct count *count);

@@ -38,6 +38,7 @@ TABLE(experiment_table,
 	WORDS("prefetch_except", prefetch_except, prefetcher_names, 0),
 	FIELD("every_slot", every_slot, 0),
 	FIELD("roles", roles, 0),
+	FIELD("basic", basic, 0),
 	FIELD("uncore", uncore, 0),
 	FIELD("optional", optional, 0));
 #undef STRUCT

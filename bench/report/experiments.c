@@ -61,8 +61,7 @@ static void add_count_row(struct page *page, const struct measurement *measureme
 	const struct count *count = judged->count;
 	const struct slot *slot = count->slot;
 
-	PAGE_ROW(page,
-		 isnan(count->value) ? count_status_names[count->status] : GROUPED(count->value));
+	PAGE_ROW(page, isnan(count->value) ? count_absence(count) : GROUPED(count->value));
 	cell_percent(page, measurement, count->value);
 	cell_expected(page, measurement, judged->expected);
 	if (slot && (slot->offcore || slot->select))

@@ -34,7 +34,7 @@ const char *count_scope_words(const struct count *count, char text[SCOPE_SIZE])
 static const char *value_words(const struct count *count, double value, char text[GROUPED_SIZE])
 {
 	if (isnan(value))
-		return "not counted";
+		return count->status == NOT_MODELLED ? count_absence(count) : "not counted";
 	if (!text_is(count->quantity, "ns"))
 		return group_digits(value, text);
 	snprintf(text, GROUPED_SIZE, "%.3f ms", value / 1e6);

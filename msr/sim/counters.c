@@ -135,19 +135,25 @@ static uint64_t offcore_value(struct sim *sim, const struct cpu *cpu, uint64_t s
 	return index < 0 ? 0 : sim_offcore_registers(sim, cpu)[index];
 }
 
+static double fault_factor(const struct faults *faults, unsigned event, unsigned umask)
+{
+	double factor = 1;
+
+	for (size_t i = 0; i < faults->scale_count; i++)
+		if (faults->scales[i].event == event && faults->scales[i].umask == umask)
+			factor *= faults->scales[i].factor;
+	return factor;
+}
+
 /* The same for a counter as the faults have left it. */
 static double select_with_faults(struct sim *sim, const struct cpu *cpu, uint64_t select,
 				 const struct flow *flows, size_t count)
 {
-	const struct faults *faults = &sim->faults;
-	uint64_t mask = effective_mask(faults, offcore_value(sim, cpu, select));
-	double sum = select_flows(sim, cpu->core->pmu, select, mask, flows, count);
+	uint64_t mask = effective_mask(&sim->faults, offcore_value(sim, cpu, select));
 
-	for (size_t i = 0; i < faults->scale_count; i++)
-		if (faults->scales[i].event == sim_event_code(cpu->core->pmu, select) &&
-		    faults->scales[i].umask == msr_extract(SELECT_UMASK, select))
-			sum *= faults->scales[i].factor;
-	return sum;
+	return select_flows(sim, cpu->core->pmu, select, mask, flows, count) *
+	       fault_factor(&sim->faults, sim_event_code(cpu->core->pmu, select),
+			    msr_extract(SELECT_UMASK, select));
 }
 
 static bool globally_enabled(const struct sim *sim, const struct cpu *cpu, unsigned bit)
@@ -167,6 +173,17 @@ static bool select_listens(uint64_t select, bool own_traffic)
 	return (select & SELECT_USER) && (own_traffic || (select & SELECT_ANY_THREAD)) &&
 	       !(select & (SELECT_INVERT | SELECT_GUEST_ONLY)) &&
 	       msr_extract(SELECT_THRESHOLD, select) <= 1;
+}
+
+bool sim_models(const struct sim *sim, unsigned cpu, uint64_t select)
+{
+	const struct core_pmu *pmu = sim->cpus[cpu].core->pmu;
+	unsigned edge = select & SELECT_EDGE ? WITH_EDGE : 0;
+
+	return select_listens(select, true) &&
+	       (sim_offcore_index(pmu, select) >= 0 ||
+		event_covers(sim, pmu, sim_event_code(pmu, select),
+			     msr_extract(SELECT_UMASK, select) | edge, NULL));
 }
 
 /* Whether the hardware can count that counter's event there, in user mode. */
@@ -217,9 +234,11 @@ static void count_fixed(struct sim *sim, struct cpu *cpu)
 {
 	const struct core_pmu *pmu = cpu->core->pmu;
 	uint64_t cycles = counts_plain(&sim->pending.counts, CYCLE);
-	const uint64_t amounts[SIM_MAX_FIXED] = {
-		counts_plain(&sim->pending.counts, INSTRUCTION),
-		cycles,
+	/* perf may put the first two events here, so their faults follow them. */
+	const double amounts[SIM_MAX_FIXED] = {
+		counts_plain(&sim->pending.counts, INSTRUCTION) *
+			fault_factor(&sim->faults, 0xc0, 0),
+		cycles * fault_factor(&sim->faults, 0x3c, 0),
 		cycles, /* there is no turbo, so reference cycles are the same */
 		cycles * SLOTS_PER_CYCLE,
 	};

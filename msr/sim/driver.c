@@ -25,30 +25,16 @@ static int fd_of(const struct sim *sim, const struct perf_event *event)
 	return FIRST_FD + (int)(event - sim->events);
 }
 
-/* The raw code of a generic event, or 0. */
-static uint64_t generic_event(const struct core_pmu *pmu, uint64_t config)
-{
-	static const uint16_t codes[PERF_COUNT_HW_MAX][2] = {
-		[PERF_COUNT_HW_CPU_CYCLES] = { 0x003c, 0x0076 },
-		[PERF_COUNT_HW_INSTRUCTIONS] = { 0x00c0, 0x00c0 },
-		[PERF_COUNT_HW_CACHE_REFERENCES] = { 0x4f2e, 0xff60 },
-		[PERF_COUNT_HW_CACHE_MISSES] = { 0x412e, 0x0964 },
-		[PERF_COUNT_HW_REF_CPU_CYCLES] = { 0x0300, 0 },
-	};
-
-	return config < PERF_COUNT_HW_MAX ? codes[config][pmu->amd] : 0;
-}
-
 static int describe_core_event(struct sim *sim, const struct perf_event_attr *attr,
 			       struct perf_event *event)
 {
 	const struct core_pmu *pmu = event->pmu;
 	uint64_t kept = SELECT_EVENT | SELECT_UMASK | SELECT_EDGE | SELECT_INVERT |
 			SELECT_THRESHOLD | (pmu->amd ? SELECT_EVENT_HIGH : SELECT_ANY_THREAD);
-	uint64_t config = attr->config & kept;
+	uint64_t config = attr->config & kept, mask = attr->config1;
 
-	if (attr->type == PERF_TYPE_HARDWARE) {
-		config = generic_event(pmu, attr->config);
+	if (attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE) {
+		config = sim_generic_event(sim->model, attr, &mask);
 		if (!config)
 			return -ENOENT;
 	}
@@ -63,9 +49,9 @@ static int describe_core_event(struct sim *sim, const struct perf_event_attr *at
 
 	if (offcore < 0)
 		return 0;
-	if (attr->config1 & ~pmu->offcore.valid[offcore])
+	if (mask & ~pmu->offcore.valid[offcore])
 		return -EINVAL;
-	event->extra = attr->config1;
+	event->extra = mask;
 	/* The kernel has tried the register at boot, with a write and a read. */
 	return sim_drops_write(sim, MSR_OFFCORE_RSP_0 + offcore) ? -ENXIO : 0;
 }
@@ -98,7 +84,9 @@ static int describe_event(struct sim *sim, const struct perf_event_attr *attr, p
 	    (attr->read_format & ~READ_FORMATS))
 		return -EINVAL;
 
-	bool atom = attr->type == ATOM_PMU_TYPE && sim->model->e_cores;
+	bool generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+	bool atom = (generic ? attr->config >> PERF_PMU_TYPE_SHIFT : attr->type) == ATOM_PMU_TYPE &&
+		    sim->model->e_cores;
 
 	*event = (struct perf_event){
 		.pmu = (atom ? sim->model->e_cores : sim->model)->pmu,
@@ -110,7 +98,7 @@ static int describe_event(struct sim *sim, const struct perf_event_attr *attr, p
 		.read_format = attr->read_format,
 		.cpu = pid == 0 ? sim->pinned : (unsigned)cpu,
 	};
-	if (atom || attr->type == PERF_TYPE_RAW || attr->type == PERF_TYPE_HARDWARE)
+	if (atom || generic || attr->type == PERF_TYPE_RAW)
 		return describe_core_event(sim, attr, event);
 	return describe_uncore_event(sim, attr, event);
 }

@@ -36,6 +36,10 @@ void sim_perf_start(struct sim *sim, const struct box *box, unsigned cpu);
 /* Whether the whole group would fit on an empty PMU. */
 bool sim_perf_group_fits(struct sim *sim, const struct perf_event *leader);
 
+/* driver_generic.c: the raw code of a generic event, or 0. Sets *offcore if it needs a mask. */
+uint64_t sim_generic_event(const struct model *model, const struct perf_event_attr *attr,
+			   uint64_t *offcore);
+
 /* driver_sysfs.c */
 
 /* The box of PMU `type` that serves the CPU, or NULL. */

@@ -37,19 +37,43 @@
 	{ code, 0x04, CACHED_STORES, L2_MISS },                                                    \
 	{ code, 0x08, L1_READS | BIT(L2_PREFETCH), L2_MISS }
 
+#define PREFETCH_INSTRUCTION_RULES(code)                                                           \
+	{ code, 0x01, BIT(RETIRED_NTA) },                                                          \
+	{ code, 0x02, BIT(RETIRED_T0) },                                                           \
+	{ code, 0x04, BIT(RETIRED_T1) | BIT(RETIRED_T2) },                                         \
+	{ code, 0x08, BIT(RETIRED_PREFETCHW) }
+
+/* Beside a victim L3. What is not silent goes there, clean or dirty. */
+#define EVICTION_RULES(lines_out, transactions)                                                    \
+	{ lines_out, 0x01, BIT(L2_DROP) },                                                         \
+	{ lines_out, 0x02, BIT(L2_WRITE_BACK) | BIT(L2_CLEAN_VICTIM) },                            \
+	{ transactions, 0x40, BIT(L2_WRITE_BACK) | BIT(L2_CLEAN_VICTIM) }
+
+#define FP_RULE(umask, form) { 0xc7, umask, BIT(FP_OPERATION), BIT(form) }
+#define FP_RULES                                                                                   \
+	FP_RULE(0x01, SCALAR_DOUBLE), FP_RULE(0x02, SCALAR_SINGLE),                                \
+	FP_RULE(0x04, DOUBLE_128), FP_RULE(0x08, SINGLE_128),                                      \
+	FP_RULE(0x10, DOUBLE_256), FP_RULE(0x20, SINGLE_256)
+
 static const struct rule haswell_common[] = {
 	ARCHITECTURAL_RULES,
-	{ 0x24, 0x21, L1_READS, L2_MISS },
-	{ 0x24, 0x22, CACHED_STORES, L2_MISS },
+	{ 0x24, 0x21, L1_READS | BIT(SOFTWARE_L2_PREFETCH), L2_MISS },
+	{ 0x24, 0x22, CACHED_STORES | BIT(SOFTWARE_RFO), L2_MISS },
 	{ 0x24, 0x24, BIT(CODE), L2_MISS },
 	{ 0x24, 0x30, L2_PREFETCHES, L2_MISS },
-	{ 0x24, 0x41, L1_READS, BIT(L2) },
-	{ 0x24, 0x42, BIT(STORE), BIT(L2) },
-	{ 0x51, 0x01, L1_READS | CACHED_STORES, L1_MISS },
+	{ 0x24, 0x41, L1_READS | BIT(SOFTWARE_L2_PREFETCH), BIT(L2) },
+	{ 0x24, 0x42, BIT(STORE) | BIT(SOFTWARE_RFO), BIT(L2) },
+	{ 0x51, 0x01, L1_FILLS, L1_MISS },
+	{ 0x51, 0x04, BIT(L1_WRITE_BACK) },
+	{ 0xc4, 0x10, BIT(BRANCH_NOT_TAKEN_IF) },
+	{ 0xc4, 0x20, TAKEN },
 	{ 0xd0, 0x11, LOAD_WALKS },
 	{ 0xd0, 0x12, STORE_WALKS },
-	{ 0xd0, 0x81, BIT(LOAD) },
-	{ 0xd0, 0x82, STORES },
+	{ 0xd0, 0x21, BIT(LOCKED) },
+	{ 0xd0, 0x41, BIT(SPLIT_LOAD) },
+	{ 0xd0, 0x42, BIT(SPLIT_STORE) },
+	{ 0xd0, 0x81, ALL_LOADS | PREFETCH_INSTRUCTIONS },
+	{ 0xd0, 0x82, ALL_STORES },
 	{ 0xd1, 0x01, BIT(LOAD), BIT(L1) },
 	{ 0xd1, 0x02, BIT(LOAD), BIT(L2) },
 	{ 0xd1, 0x08, BIT(LOAD), L1_MISS },
@@ -75,18 +99,30 @@ static const struct rule haswell_rules[] = {
 	{ 0xd3, 0x04, BIT(LOAD), DRAM, REMOTE },
 	{ 0xd3, 0x10, BIT(LOAD), BIT(FAR_DIRTY) },
 	{ 0xd3, 0x20, BIT(LOAD), BIT(FAR_CLEAN) },
+	{ 0x08, 0x20, BIT(LOAD_STLB_HIT_4K) },
+	{ 0x08, 0x40, BIT(LOAD_STLB_HIT_2M) },
+	{ 0x49, 0x20, BIT(STORE_STLB_HIT_4K) },
+	{ 0x49, 0x40, BIT(STORE_STLB_HIT_2M) },
+	{ 0xc4, 0x01, CONDITIONAL },
+	{ 0xc5, 0x01, BIT(MISPREDICTION) },
+	{ 0xf0, 0x10, BIT(L1_WRITE_BACK) },
+	{ 0xf0, 0x40, BIT(L2_WRITE_BACK) },
 	{ 0xf1, 0x04, FETCHES, L2_MISS },
+	{ 0xf2, 0x05, BIT(L2_DROP) },
+	{ 0xf2, 0x06, BIT(L2_WRITE_BACK) },
 	{ 0 },
 };
 
 static const struct rule haswell_only[] = { PERHAPS_AT_LLC(L2_PREFETCHES), { 0 } };
 
 static const struct rule broadwell_only[] = {
+	FP_RULES,
 	{ 0xb0, 0x80, FETCHES | BIT(STORE_NT) | BIT(L2_WRITE_BACK), L2_MISS },
 	{ 0 },
 };
 
 #define SKYLAKE_RULES                                                                              \
+	FP_RULES, FP_RULE(0x40, DOUBLE_512), FP_RULE(0x80, SINGLE_512),                            \
 	{ 0x2e, 0x41, FETCHES, LLC_MISS },                                                         \
 	{ 0x2e, 0x4e, FETCHES, L3_HIT },                                                           \
 	{ 0xd1, 0x04, BIT(LOAD), L3_HIT },                                                         \
@@ -103,6 +139,12 @@ static const struct rule skylake_rules[] = {
 	{ 0x49, 0x01, STORE_WALKS },
 	{ 0xb0, 0x10, DEMAND_READS, LLC_MISS },
 	{ 0xb0, 0x80, FETCHES | BIT(STORE_NT) | BIT(L2_WRITE_BACK), L2_MISS },
+	PREFETCH_INSTRUCTION_RULES(0x32),
+	EVICTION_RULES(0xf2, 0xf0),
+	{ 0x08, 0x20, LOAD_STLB_HITS },
+	{ 0x49, 0x20, STORE_STLB_HITS },
+	{ 0xc4, 0x01, CONDITIONAL },
+	{ 0xc5, 0x01, BIT(MISPREDICTION) },
 	{ 0xf1, 0x1f, FETCHES, L2_MISS },
 	{ 0 },
 };
@@ -115,6 +157,12 @@ static const struct rule sapphire_rules[] = {
 	{ 0x21, 0x10, DEMAND_READS, LLC_MISS },
 	{ 0x21, 0x80, FETCHES | BIT(STORE_ITOM) | BIT(STORE_NT) | BIT(L2_WRITE_BACK), L2_MISS },
 	{ 0x51, 0x20, BIT(L1_PREFETCH), L1_MISS },
+	PREFETCH_INSTRUCTION_RULES(0x40),
+	EVICTION_RULES(0x26, 0x23),
+	{ 0x12, 0x20, LOAD_STLB_HITS },
+	{ 0x13, 0x20, STORE_STLB_HITS },
+	{ 0xc4, 0x01, BIT(BRANCH_TAKEN_IF) },
+	{ 0xc5, 0x11, BIT(MISPREDICTION) },
 	{ 0x25, 0x1f, FETCHES | BIT(STORE_ITOM), L2_MISS },
 	{ 0 },
 };

@@ -13,6 +13,8 @@
 /* clang-format off */
 #define ARCHITECTURAL_RULES                                                                        \
 	{ 0xc0, 0x00, BIT(INSTRUCTION) },                                                          \
+	{ 0xc4, 0x00, CONDITIONAL | TAKEN },                                                       \
+	{ 0xc5, 0x00, BIT(MISPREDICTION) },                                                        \
 	{ 0x3c, 0x00, BIT(CYCLE) },                                                                \
 	{ 0x3c, 0x01, BIT(CYCLE) }
 

@@ -65,6 +65,11 @@ static void send_strays(struct sim *sim, const struct core *core, unsigned route
 
 	counts_add(counts, flow_cell(kind, sim_quiet_dram(sim->model), place), amount);
 	counts_add(counts, transfer_cell(channel, read_from(place)), amount);
+	if (kind != CODE)
+		counts_add(
+			counts,
+			flow_cell(kind == LOAD ? RETIRED_LOAD : RETIRED_STORE, NO_SOURCE, OWN_NODE),
+			amount);
 	if (kind == STORE) {
 		counts_add(counts, flow_cell(MEMORY_WRITE_BACK, DRAM_UNSNOOPED, place), amount);
 		counts_add(counts, transfer_cell(channel, TRANSFER_WRITE), amount);

@@ -42,17 +42,15 @@ static void count_arithmetic(struct sim *sim, const struct sim_arithmetic *fp)
 	count(sim, FLOP_FMA, form, 2 * fp->fmas * lanes);
 }
 
-/* Each stray miss is a load of its own. */
+/* Each stray miss is an instruction of its own. */
 static void count_retired(struct sim *sim, const struct sim_burst *burst, uint64_t strays)
 {
 	uint64_t accesses = burst->count * MAX(burst->per_address, 1), op = BIT(burst->op);
-	const uint64_t both = BIT(SIM_UPDATE) | BIT(SIM_ATOMIC);
 
 	count(sim, INSTRUCTION, NO_SOURCE, burst->instructions + strays);
-	count(sim, RETIRED_LOAD, NO_SOURCE, strays);
-	if (op & (BIT(SIM_CHASE) | BIT(SIM_LOAD) | both))
+	if (op & (BIT(SIM_CHASE) | BIT(SIM_LOAD) | BIT(SIM_UPDATE)))
 		count(sim, RETIRED_LOAD, NO_SOURCE, accesses);
-	if (op & (BIT(SIM_STORE) | BIT(SIM_STORE_NT) | both))
+	if (op & (BIT(SIM_STORE) | BIT(SIM_STORE_NT) | BIT(SIM_UPDATE)))
 		count(sim, RETIRED_STORE, NO_SOURCE, accesses);
 	if (burst->op == SIM_ATOMIC)
 		count(sim, LOCKED, NO_SOURCE, accesses);

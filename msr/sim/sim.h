@@ -34,6 +34,9 @@ struct cpuid sim_cpuid(struct sim *sim);
 struct msr sim_registers(struct sim *sim);
 struct perf sim_perf(struct sim *sim);
 
+/* Whether its tables know what a core's event select counts. Any other leaves a counter at zero. */
+bool sim_models(const struct sim *sim, unsigned cpu, uint64_t select);
+
 /* The CPU that the caller's own thread runs on, which is what perf counts for pid 0. */
 void sim_pin(struct sim *sim, unsigned cpu);
 

@@ -69,7 +69,8 @@ static bool from_catalog(struct catalog *catalog, const char *spelling, unsigned
 
 	if (catalog_parse(catalog, spelling, &entry, &unused) <= 0 || entry.borrowed)
 		return false;
-	if (entry.event.role) {
+	/* Without a kernel there is nothing to hold a basic event to. */
+	if (entry.event.role && !role_has(entry.event.role, BASIC)) {
 		adopt(profile, &entry.event, meaning);
 		return true;
 	}

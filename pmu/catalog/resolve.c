@@ -51,6 +51,12 @@ int catalog_resolve(struct catalog *catalog, const char *spelling, struct pmu_ev
 				 "choose another event: 'pmuaudit events' lists them", "%s %s",
 				 spelling, entry_obstacle(&entry));
 	*event = entry.event;
+	/* The kernel takes a generic event as it is, or not at all. */
+	if (entry.modified && event->generic.only_perf)
+		return error_set(err, ERROR_USAGE, "name the CPU's own event instead",
+				 "%s has no numbers here that could be changed", spelling);
+	if (entry.modified)
+		event->generic.type = GENERIC_NONE;
 	/* Numbers keep the name that a name= term gave them. */
 	if (!strcasestr(spelling, "name=") || !strchr(spelling, '/'))
 		snprintf(event->name, sizeof(event->name), "%s", spelling);

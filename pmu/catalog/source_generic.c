@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "msr/base/text.h"
+#include "pmu/catalog/linux_map.h"
 #include "pmu/catalog/meaning.h"
 #include "pmu/catalog/sources.h"
-#include "pmu/pattern.h"
 
 /* Lists of names are separated by spaces. */
 static const struct hardware_event {
@@ -13,18 +13,23 @@ static const struct hardware_event {
 	const char *fixed;   /* the keys of the same event on one of Intel's fixed counters */
 	uint16_t intel, amd; /* umask and event */
 	const char *description;
+	uint32_t config;
 } hardware_events[] = {
 	{ "cycles cpu-cycles CPU_CLK_UNHALTED_CORE PAPI_TOT_CYC",
 	  "CPU_CLK_UNHALTED_THREAD CPU_CLK_UNHALTED_THREAD_ANY", 0x003c, 0x0076,
-	  "core cycles while the thread is not halted" },
+	  "core cycles while the thread is not halted", PERF_COUNT_HW_CPU_CYCLES },
 	{ "instructions INSTR_RETIRED_ANY PAPI_TOT_INS", "INST_RETIRED_ANY", 0x00c0, 0x00c0,
-	  "retired instructions" },
-	{ "branches branch-instructions", "", 0x00c4, 0x00c2, "retired branches" },
-	{ "branch-misses", "", 0x00c5, 0x00c3, "retired branches that were mispredicted" },
+	  "retired instructions", PERF_COUNT_HW_INSTRUCTIONS },
+	{ "branches branch-instructions", "", 0x00c4, 0x00c2, "retired branches",
+	  PERF_COUNT_HW_BRANCH_INSTRUCTIONS },
+	{ "branch-misses", "", 0x00c5, 0x00c3, "retired branches that were mispredicted",
+	  PERF_COUNT_HW_BRANCH_MISSES },
 	{ "cache-references", "", 0x4f2e, 0xff60,
-	  "requests to the last-level cache on Intel, but to the L2 on AMD" },
+	  "requests to the last-level cache on Intel, but to the L2 on AMD",
+	  PERF_COUNT_HW_CACHE_REFERENCES },
 	{ "cache-misses", "", 0x412e, 0x0964,
-	  "misses of the last-level cache on Intel, but of the L2 on AMD" },
+	  "misses of the last-level cache on Intel, but of the L2 on AMD",
+	  PERF_COUNT_HW_CACHE_MISSES },
 };
 
 static const struct {
@@ -41,36 +46,6 @@ static const struct {
 	{ "emulation-faults", PERF_COUNT_SW_EMULATION_FAULTS, RINGS_USER },
 	{ "context-switches cs", PERF_COUNT_SW_CONTEXT_SWITCHES, RINGS_BOTH },
 	{ "cpu-migrations migrations", PERF_COUNT_SW_CPU_MIGRATIONS, RINGS_BOTH },
-};
-
-/* A guess at the kernel's table would be one more count that is not what its name says. */
-#define CACHE_EVENT                                                                                \
-	"is one of perf's cache events, which each kernel maps to a different event on each CPU"
-#define PER_MODEL(instead) CACHE_EVENT " (the nearest role is " instead ")"
-
-/* The first row for a CPU decides. */
-static const struct {
-	const char *keys;
-	unsigned cpus;
-	const char *obstacle;
-} uncountable[] = {
-	{ "llc_*|node_*", CPUS_AMD,
-	  "has no event on AMD (the fill.* roles say where lines come from)" },
-	{ "llc_load_misses", CPUS_INTEL, PER_MODEL("read.any_miss") },
-	{ "llc_loads", CPUS_INTEL, PER_MODEL("load.l2_miss") },
-	{ "llc_store_misses", CPUS_INTEL, PER_MODEL("rfo.any_miss") },
-	{ "llc_stores", CPUS_INTEL, PER_MODEL("rfo.llc_hit, with rfo.any_miss") },
-	{ "l1_dcache_loads|dtlb_loads", CPUS_INTEL, PER_MODEL("load.any") },
-	{ "l1_dcache_load_misses", CPUS_INTEL, PER_MODEL("load.l1_miss") },
-	{ "l1_dcache_load_misses", CPUS_AMD, PER_MODEL("fill.l1_miss") },
-	{ "dtlb_load_misses", CPUS_X86, PER_MODEL("page_walks") },
-	{ "node_loads", CPUS_HASWELL_ON, PER_MODEL("read.local_dram") },
-	{ "node_loads", CPUS_INTEL, PER_MODEL("read.local_dram, with read.remote_dram") },
-	{ "node_load_misses", CPUS_INTEL & ~CPUS_WESTMERE, PER_MODEL("read.remote_dram") },
-	{ "node_stores", CPUS_HASWELL_ON, PER_MODEL("rfo.local_dram") },
-	{ "node_stores", CPUS_INTEL, PER_MODEL("rfo.local_dram, with rfo.remote_dram") },
-	{ "node_store_misses", CPUS_INTEL & ~CPUS_WESTMERE, PER_MODEL("rfo.remote_dram") },
-	{ "*", CPUS_X86, CACHE_EVENT },
 };
 
 static bool is_among(const char *name, const char *names)
@@ -94,6 +69,17 @@ static void encode(struct pmu_event *event, const struct pmu_family *family,
 	event->umask = both >> 8;
 }
 
+static void make_generic(struct pmu_event *event, const struct profile *profile, uint32_t config)
+{
+	event->generic = (struct generic_event){ GENERIC_HARDWARE, config, .only_perf = false };
+	/* Linux's answer to erratum AAJ80: BR_MISP_EXEC.ANY. */
+	if (config == PERF_COUNT_HW_BRANCH_MISSES &&
+	    strcmp(profile->family->name, "nehalem") == 0) {
+		event->code = 0x89;
+		event->umask = 0x7f;
+	}
+}
+
 bool generic_find(struct catalog_entry *entry, const struct profile *profile, const char *name)
 {
 	*entry = (struct catalog_entry){ .source = FROM_PERF };
@@ -101,6 +87,8 @@ bool generic_find(struct catalog_entry *entry, const struct profile *profile, co
 	for (size_t i = 0; i < ARRAY_SIZE(hardware_events); i++) {
 		if (is_among(name, hardware_events[i].names)) {
 			encode(&entry->event, profile->family, &hardware_events[i]);
+			if (!strchr(name, '_')) /* perf's own name, not another tool's */
+				make_generic(&entry->event, profile, hardware_events[i].config);
 			entry->description = hardware_events[i].description;
 			return true;
 		}
@@ -118,14 +106,21 @@ bool generic_find(struct catalog_entry *entry, const struct profile *profile, co
 	char key[KEY_SIZE];
 	bool alias = strchr(name, '-') && meaning_alias_key(name, strlen(name), key, sizeof(key));
 
-	entry->event.kind = EVENT_SOFTWARE; /* only the kernel has its numbers */
-	if (strcasecmp(name, "ref-cycles") == 0)
+	entry->description =
+		"one of perf's cache events, which Linux maps to another event on each CPU";
+	if (alias && linux_cache_event(&entry->event, profile, key))
+		return true;
+	entry->event.kind = EVENT_SOFTWARE; /* it has no numbers */
+	entry->description = NULL;
+	if (alias)
+		entry->obstacle =
+			profile->family->vendor == VENDOR_AMD &&
+					(strstr(key, "llc_") || strstr(key, "node_"))
+				? "has no event on AMD (the fill.* roles say where lines come from)"
+				: "has no event in Linux on this CPU";
+	else if (strcasecmp(name, "ref-cycles") == 0)
 		entry->obstacle =
 			"exists only on a fixed counter, and pmuaudit counts on general ones";
-	for (size_t i = 0; alias && !entry->obstacle && i < ARRAY_SIZE(uncountable); i++)
-		if (uncountable[i].cpus & profile_cpus(profile) &&
-		    pattern_matches(uncountable[i].keys, key))
-			entry->obstacle = uncountable[i].obstacle;
 	return entry->obstacle != NULL;
 }
 

@@ -47,6 +47,13 @@ void perf_describe_slot(struct perf_event_attr *attr, const struct perf *perf,
 	if (perf->ops->describe(perf->self, core_pmu_name(&pmu->id), "type", text, sizeof(text)) ==
 	    0)
 		text_to_u64(text, &type);
+	if (event->generic.type) {
+		attr->type = event->generic.type == GENERIC_CACHE ? PERF_TYPE_HW_CACHE
+								  : PERF_TYPE_HARDWARE;
+		attr->config =
+			event->generic.config | (pmu->id.hybrid ? type << PERF_PMU_TYPE_SHIFT : 0);
+		return;
+	}
 	attr->type = type;
 	attr->config = family_select(pmu->family, event, slot->offcore) &
 		       ~(EVTSEL_USR | EVTSEL_OS | EVTSEL_EN);

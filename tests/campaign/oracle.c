@@ -24,9 +24,11 @@ static struct {
 	struct symptoms symptoms;
 } oracle;
 
-/* Roles that only bear witness: no kernel has a known number of them. */
-static const char *const unjudged[] = { "*prefetch.*", "llc_references", "page_walks",
-					"l2_data.l2_miss", NULL };
+/* Roles that only bear witness, and those of which only a range is known. */
+static const char *const unjudged[] = { "*prefetch.*", "llc_references",
+					"page_walks*", "branch.mispredicted",
+					"l1.*",	       "l2_data.l2_miss",
+					NULL };
 
 /* Where memory must read each line once. The first skip lines, which a prefetcher may fetch. */
 static const char *const chases_of_memory[] = { "chase-local", "chase-other-node", "chase-remote",

@@ -60,7 +60,7 @@ json '.events | length == 4'
 events skylake-sp UNC_CHA_TOR_INSERTS.IA_MISS_DRD
 json '.events[0] | .perf == "uncore_cha/event=0x35,umask=0x21,config1=0x4043300000000/" and .wrmsr == null'
 run 0 events --profile haswell-ep LLC-load-misses
-says 'nearest role is read.any_miss'
+says 0x3fb8400001
 
 events skylake-sp --conflicts --roles
 json '.events[] | select(.role == "read.any_miss") | .conflicts[0] | .source == "libpfm4" and .offcore == "0x3f84000001"'
@@ -170,7 +170,7 @@ zen2 ls_any_fills_from_sys.all -
 haswell-ep ls_dmnd_fills_from_sys.dram_io_far -
 EOF
 run 0 events --profile ivy-bridge-ep node-loads
-says 'nearest role is read.local_dram, with read.remote_dram'
+says 0x1fffc00081
 says 'explain reads it as read.local_dram+remote_dram'
 run 0 events --profile zen4 LLC-load-misses
 says 'has no event on AMD'

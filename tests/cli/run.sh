@@ -43,7 +43,8 @@ run 1 run --simulate westmere-ep --profile nehalem
 says '[wrong-source]: local DRAM reads are being counted as REMOTE_CACHE_FWD'
 fits_80_columns
 run 0 run --simulate nehalem --profile architectural --format json
-json '[.roles[] | select(.status == "pass") | .role] == ["llc_misses"]'
+json '[.roles[] | select(.status == "pass") | .role] ==
+	["llc_misses", "retired_instructions", "branch.all", "branch.mispredicted"]'
 
 faulty() {
 	local status=$1 machine=$2 fault=$3
@@ -97,7 +98,8 @@ entry chase-l2 '.totals["load.l2_hit"] == .accesses and .repeats == 5'
 run 3 run --simulate nehalem --only chase-remote
 says 'there is no second package'
 run 0 run --simulate nehalem --list --format json
-json '.experiments | length == 25 and (map(select(.skipped == null)) | length) == 13'
+json '.experiments | map(select(.name | startswith("basic-") | not)) |
+	length == 25 and (map(select(.skipped == null)) | length) == 13'
 
 run 3 run --backend none --only chase-l1,chase-local --format json
 json '.origin == "measured" and .verdict == "untested" and .machine.backend == "none"'

@@ -78,7 +78,8 @@ event 'RETIRED.L1_HIT' '.observed == ["l1_hit"] and .agrees and (.aliases | leng
 event 'XSNP_HITM' '.observed == ["llc_hit_hitm"] and .agrees == null'
 event '^LLC_MISSES$' '.observed[-2:] == ["read", "rfo"] and .agrees'
 run 1 sweep --simulate westmere-ep --profile nehalem --events 'MEM_UNCORE_RETIRED.*'
-says 'MEM_UNCORE_RETIRED.LOCAL_DRAM does not count local DRAM'
+says 'REMOTE_CACHE_LOCAL_HOME_HIT counts local DRAM'
+says 'MEM_UNCORE_RETIRED.LOCAL_DRAM [not modelled]'
 run 0 sweep --simulate zen3 --events 'LS_DMND_FILLS*'
 check 'fits 80 columns' test "$(wc -L <"$OUT")" -le 80
 run 3 sweep --simulate nehalem --events UNHALTED_CORE_CYCLES --format json

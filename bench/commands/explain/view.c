@@ -103,7 +103,9 @@ static void add_event(struct page *page, const struct event_total *event)
 		text_append(text, sizeof(text), " (ran %.1f%%)", sum->running);
 	page_row(page);
 	page_cell(page, "%s",
-		  sum->status == COUNTED ? AMOUNT(sum->value) : count_status_names[sum->status]);
+		  sum->status == COUNTED	? AMOUNT(sum->value)
+		  : sum->status == NOT_MODELLED ? count_absence(sum)
+						: count_status_names[sum->status]);
 	page_cell(page, "%s%s", sum->event, text);
 	if (sum->role)
 		add_meaning(page, event);

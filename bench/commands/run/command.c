@@ -16,7 +16,7 @@
 #define MAX_EXTRA_EVENTS 64
 
 static const struct option_spec options[] = {
-	{ "only", 0, "NAME,...", "run these experiments; a name may be a glob, as in 'chase-*'" },
+	{ "only", 0, "NAME,...", "run these experiments; a name may be a glob, as in 'basic-*'" },
 	{ "list", 0, NULL, "list where each experiment would run, or why it cannot" },
 	{ "topology", 0, "FILE", "with --list, plan for lstopo's XML or a synthetic string" },
 	{ "prefetch", 0, "off|on", "the prefetchers during the run (default off)" },
@@ -62,7 +62,8 @@ static int choose_experiments(struct experiments *experiments, struct pool *pool
 		} while (*list);
 	}
 	for_each (experiment, all)
-		if (chosen[experiment_index] || !args_has(args, "only"))
+		if (chosen[experiment_index] ||
+		    (!args_has(args, "only") && (!experiment->optional || args_has(args, "list"))))
 			list_add(pool, *experiments, experiment);
 	return 0;
 }

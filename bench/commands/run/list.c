@@ -31,6 +31,9 @@ static struct planned_experiment plan_experiment(const struct session *session,
 					      stage_experiment(&stage, session, experiment),
 					      .cpu = -1, .node = -1 };
 
+	if (experiment->optional)
+		planned.summary = pool_format(session->run->pool, "%s (only by name)",
+					      or_empty(experiment->summary));
 	if (planned.skipped)
 		return planned;
 	planned.cpu = (int)stage.cpu;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "bench/model/readers.h"
+#include "bench/report/basics.h"
 #include "bench/report/experiments.h"
 
 /* A rare source gets a column once it has served this share of some experiment's lines. */
@@ -228,7 +229,10 @@ static void add_user_event(struct page *page, const struct analyses *ran, const 
 				continue;
 			PAGE_ROW(page, analysis->measurement->name);
 			cell_percent(page, analysis->measurement, count->value);
-			page_number(page, 0, count->value);
+			if (isnan(count->value))
+				page_cell(page, "%s", count_absence(count));
+			else
+				page_number(page, 0, count->value);
 			break;
 		}
 	}
@@ -270,7 +274,7 @@ static void add_coverage(struct page *page, const struct findings *findings, boo
 /* Returns whether anything was counted. */
 static bool add_reader(struct page *page, const struct record *record, bool verbose)
 {
-	struct analyses ran = { 0 };
+	struct analyses ran = { 0 }, of_sources = { 0 };
 	bool counted = false;
 
 	for_each (analysis, record->findings.analyses) {
@@ -278,6 +282,8 @@ static bool add_reader(struct page *page, const struct record *record, bool verb
 
 		if (measurement->accesses > 0 && measurement->status != STATUS_SKIPPED) {
 			list_add(page->pool, ran, analysis);
+			if (!is_basic(measurement))
+				list_add(page->pool, of_sources, analysis);
 			counted |= measurement->totals.count > 0;
 		}
 	}
@@ -285,9 +291,11 @@ static bool add_reader(struct page *page, const struct record *record, bool verb
 		add_timings(page, record);
 		return false;
 	}
-	add_ledger(page, &ran, &record->findings);
-	if (verbose || text_is(record->run.machine.prefetch, "on"))
-		add_requests(page, &ran);
+	if (of_sources.count)
+		add_ledger(page, &of_sources, &record->findings);
+	if (of_sources.count && (verbose || text_is(record->run.machine.prefetch, "on")))
+		add_requests(page, &of_sources);
+	add_basics(page, &record->findings, verbose || !of_sources.count);
 	for_each (event, record->run.settings.events)
 		add_user_event(page, &ran, event);
 	if (record->findings.roles.count)
@@ -317,7 +325,8 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		counted |= add_reader(page, &part, verbose);
 	}
 	if (counted && !verbose)
-		page_text(page, "-v shows every event's count beside what it should have been.");
+		page_text(page, "-v shows every count and its bounds; --only 'basic-*' tests FLOPs "
+				"and more.");
 	if ((counted && verbose) || record->run.readers.count)
 		page_heading(page, "Findings");
 }

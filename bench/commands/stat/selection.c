@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "bench/measure/countable.h"
+
 #define BLANKS " \t\r\n"
 
 bool choice_is_core(const struct choice *choice)
@@ -136,6 +138,18 @@ static const char *why_aside(const struct selection *selection, const struct cho
 	return NULL;
 }
 
+static void add_absent(struct selection *selection, const struct session *session,
+		       const struct pmu_event *event)
+{
+	struct measurement holder = { .name = NULL };
+	struct count *count = measurement_add_count(session->run->pool, &holder, event->name, NULL);
+
+	count->status = session_can_count(session, event);
+	count->run = 1;
+	count->rings = event->rings == RINGS_USER ? "user" : NULL;
+	list_add(session->run->pool, selection->absent, count);
+}
+
 int selection_check(struct selection *selection, const struct session *session,
 		    const struct uncore_site *site, struct error *err)
 {
@@ -154,9 +168,16 @@ int selection_check(struct selection *selection, const struct session *session,
 			return error_set(err, ERROR_USAGE, "leave out that event, or --simulate",
 					 "a simulated machine has no kernel to count %s",
 					 choice.event.name);
-		if (!has_name(selection, kept, choice.event.name))
+		if (choice_is_core(&choice) && session_can_count(session, &choice.event) != COUNTED)
+			add_absent(selection, session, &choice.event);
+		else if (!has_name(selection, kept, choice.event.name))
 			selection->choices[kept++] = choice;
 	}
+	if (!kept && selection->absent.count)
+		return error_set(err, ERROR_UNAVAILABLE,
+				 "choose another event: 'pmuaudit events' lists them",
+				 "%s is %s on this machine", selection->absent.at[0]->event,
+				 count_absence(selection->absent.at[0]));
 	selection->count = kept;
 	for (struct choice *choice = selection->choices; choice < selection->choices + kept;
 	     choice++)

@@ -19,6 +19,7 @@ struct selection {
 	struct choice choices[2 * MOST_CHOICES]; /* each further run may repeat the anchor */
 	size_t count;
 	int runs;
+	LIST(struct count *) absent; /* asked for, but not countable here */
 };
 
 /* Appends each event of a comma-separated list, once. An uncore event keeps the name as given. */

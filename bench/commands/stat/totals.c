@@ -55,6 +55,8 @@ void stat_add_totals(const struct stat_job *job)
 	regions_add_measurements(&job->regions, run, job->measurement);
 	for_each (measurement, run->measurements)
 		add_totals(run->pool, measurement);
+	for_each (count, job->selection.absent)
+		list_add(run->pool, job->measurement->counts, count);
 	if (counted->interrupted && counted->command.count)
 		run_add_note(run, "A signal (%s) ended the counting: these are the counts so far.",
 			     strsignal(program->interruption));

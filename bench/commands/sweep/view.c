@@ -91,7 +91,17 @@ static void add_matrix(struct page *page, struct observations rows, struct probe
 	}
 }
 
-static void add_meanings(struct page *page, struct observations rows, bool verbose)
+static bool is_not_modelled(const struct run *run, const struct subject *subject)
+{
+	for_each (measurement, run->measurements)
+		for_each (count, measurement->counts)
+			if (count->status == NOT_MODELLED && text_is(count->event, subject->event))
+				return true;
+	return false;
+}
+
+static void add_meanings(struct page *page, const struct run *run, struct observations rows,
+			 bool verbose)
 {
 	bool events = is_event(rows.at[0]);
 	char idle[4096] = "";
@@ -110,7 +120,9 @@ static void add_meanings(struct page *page, struct observations rows, bool verbo
 		const char *observed =
 			row->observed ? observed_text(page->pool, row->observed, ", ") : "-";
 
-		if (!verbose && row->status == SUBJECT_NOT_EXERCISED) {
+		if (is_not_modelled(run, row->subject)) {
+			page_item(page, label, "%s [not modelled]", name);
+		} else if (!verbose && row->status == SUBJECT_NOT_EXERCISED) {
 			text_join(idle, sizeof(idle), ", ", events ? name : label);
 		} else if (events) { /* their names leave a table no room */
 			page_item(page, label, "%s [%s]: %s", name, status, observed);
@@ -148,7 +160,7 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		   "By source, for demand reads: the L3, a peer core's clean and dirty lines, each "
 		   "node's memory, the other socket's clean and dirty lines:",
 		   verbose);
-	add_meanings(page, rows, verbose);
+	add_meanings(page, &record->run, rows, verbose);
 	if (!verbose)
 		return;
 	for_each (analysis, record->findings.analyses)

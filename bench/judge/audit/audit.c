@@ -70,19 +70,22 @@ static void note_role(struct audit *audit, const struct expectation *one,
 	const struct expectations *all = &audit->all;
 	struct role_result *result = result_of(audit->findings, one->name);
 	bool right = counted_its_answer(all, one);
-	bool lines = right && one->at_least + one->prefetched >= all->lines / 2 &&
-		     one->counted.lowest >= all->lines / 2;
+	double enough = all->lines / (one->known ? 4 : 2);
+	bool lines =
+		right && one->at_least + one->prefetched >= enough && one->counted.lowest >= enough;
 
 	audit->earned |= lines || fits_with_prefetches(all, one);
 	if (!result)
 		return;
 	result->counted_lines |= lines;
-	result->counted_nothing |= right && one->at_most == 0;
+	result->counted_nothing |= right && one->at_most <= (one->known ? all->slack : 0);
 	if (assessment >= ASSESSED_SHORT)
 		result->status = ROLE_FAILED;
-	/* No experiment is without loads, so the count of all loads has no zero to show. */
+	/* Few experiments are without loads, and none without instructions: they need show no zero.
+	 */
 	else if (result->status != ROLE_FAILED && result->counted_lines &&
-		 (result->counted_nothing || one->sources == SOURCE_ANY))
+		 (result->counted_nothing || one->sources == SOURCE_ANY ||
+		  one->quantity == QUANTITY_INSTRUCTIONS))
 		result->status = ROLE_PASSED;
 }
 
@@ -158,7 +161,9 @@ static void conclude_experiment(struct audit *audit, struct analysis *analysis,
 	const struct expectations *all = &audit->all;
 	struct findings *findings = audit->findings;
 	const char *name = analysis->measurement->name;
-	bool knows_ratios = all->chase && !all->held && all->pass == ALL_PASSES && !result->excused;
+	bool basic = analysis->measurement->experiment->basic;
+	bool knows_ratios =
+		!basic && all->chase && !all->held && all->pass == ALL_PASSES && !result->excused;
 
 	if (result->unconfirmed) {
 		findings_add(
@@ -171,7 +176,7 @@ static void conclude_experiment(struct audit *audit, struct analysis *analysis,
 			findings, name, RESULT_SKIP, CAUSE_NOISE,
 			"stray traffic, which independent events saw too, exceeds the tolerance "
 			"in every repeat; choose a quieter --cpu, or raise --repeat.");
-	} else if (all->prefetching && !all->chase && isnan(all->prefetches)) {
+	} else if (all->prefetching && !all->chase && isnan(all->prefetches) && !basic) {
 		findings_add(findings, name, RESULT_SKIP, CAUSE_PREFETCH,
 			     "prefetchers may be at work and no event counts them, so streams are "
 			     "shown but not judged.");
@@ -180,7 +185,8 @@ static void conclude_experiment(struct audit *audit, struct analysis *analysis,
 			     "none of this profile's events has a known answer here.");
 	} else if (!knows_ratios || ledger_check_ratios(findings, analysis, all) == 0) {
 		report_pass(audit, name, result);
-		add_remarks(findings, analysis, all);
+		if (!basic)
+			add_remarks(findings, analysis, all);
 	}
 }
 
@@ -233,8 +239,8 @@ static const struct analysis *chase_of(const struct findings *findings, uint32_t
 	for_each (analysis, findings->analyses) {
 		const struct conditions *conditions = analysis->measurement->conditions;
 
-		if (analysis->ledger && conditions->kernel == KERNEL_CHASE &&
-		    conditions->stage.source == source &&
+		if (analysis->ledger && !analysis->measurement->experiment->basic &&
+		    conditions->kernel == KERNEL_CHASE && conditions->stage.source == source &&
 		    (!found || (ns_of(analysis) > ns_of(found)) == slowest))
 			found = analysis;
 	}
@@ -263,15 +269,31 @@ static bool remote_memory_is_local(const struct findings *findings)
 /* A wrong map spoils "local" memory just as much. */
 static bool relies_on_map(const struct analysis *analysis)
 {
-	return (analysis->measurement->conditions->stage.source | analysis->outcomes.alternatives) &
-	       SOURCE_ANY_MISS;
+	return !analysis->measurement->experiment->basic &&
+	       (analysis->measurement->conditions->stage.source | analysis->outcomes.alternatives) &
+		       SOURCE_ANY_MISS;
 }
 
-static void list_roles(struct findings *findings, const struct profile *profile)
+/* A basic role is audited where an experiment asks for it, and the others where any is not basic.
+ */
+static bool is_audited(const struct run *run, const struct role *role)
 {
+	for_each (measurement, run->measurements)
+		if (role_answer(role) && !isnan(total_of(&measurement->totals, role)))
+			return true;
+	for_each (measurement, run->measurements)
+		if (!measurement->experiment || !measurement->experiment->basic)
+			return role_is_judged(role) && !role_has(role, BASIC);
+	return false;
+}
+
+static void list_roles(struct findings *findings, const struct run *run)
+{
+	const struct profile *profile = run->profile;
+
 	for (const struct pmu_event *event = profile->events;
 	     event < profile->events + profile->event_count; event++)
-		if (role_is_judged(event->role) && !result_of(findings, event->role->name))
+		if (is_audited(run, event->role) && !result_of(findings, event->role->name))
 			list_add(findings->pool, findings->roles,
 				 POOL_COPY(findings->pool,
 					   (struct role_result){ event->role, .event = event->name,
@@ -334,7 +356,7 @@ void judge_audit(const struct run *run, struct findings *findings)
 
 	bool wrong_map = remote_memory_is_local(findings);
 
-	list_roles(findings, run->profile);
+	list_roles(findings, run);
 	for_each (analysis, findings->analyses) {
 		if (analysis->ledger && wrong_map && relies_on_map(analysis))
 			findings_add(findings, analysis->measurement->name, RESULT_SKIP,

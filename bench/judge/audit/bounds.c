@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-#include "bench/judge/expression.h"
-#include "bench/kernels/kernel.h"
+#include "bench/judge/known.h"
 
 /* The role that saw most lines at `source`, among those that cannot see the intended one. */
 static const struct expectation *best_view_of(const struct expectations *all, uint32_t source)
@@ -132,44 +131,30 @@ static double most(const struct expectations *all, const struct expectation *one
 	return all->lines;
 }
 
-static bool is_declared(const char *name, const void *plan)
+/* From what the kernel declares and its conditions imply, whatever else was counted. */
+static void set_known_bounds(const struct expectations *all, struct expectation *one)
 {
-	return !isnan(kernel_declares(plan, name));
-}
+	const struct quantity_row *row = &quantities[one->quantity];
+	struct estimate due = known_answer(all->run, all->measurement, row->answer);
 
-static struct estimate declared(const char *name, const void *plan)
-{
-	return exactly(kernel_declares(plan, name));
-}
-
-/* What the kernel's declarations make of a quantity; NAN if they do not settle it. */
-static double declared_answer(const struct expectations *all, const char *answer)
-{
-	const struct conditions *conditions = all->measurement->conditions;
-	const struct kernel_plan plan =
-		kernel_plan(conditions->kernel, conditions->isa, conditions->stage.bytes,
-			    conditions->stage.stride);
-	struct expression expression;
-	struct error unsettled;
-
-	if (all->measurement->experiment->with_set_up ||
-	    expression_parse(&expression, all->run->pool, answer, is_declared, &plan, &unsettled) <
-		    0)
-		return NAN;
-	return all->lines * expression_estimate(&expression, declared, &plan).value;
+	if (row->may_add)
+		due.highest += known_answer(all->run, all->measurement, row->may_add).highest;
+	if (row->flags & SPECULATIVE)
+		due.highest *=
+			1 + known_value(all->run, all->measurement, "squashed_steps").highest;
+	one->known = true;
+	one->judged = !isnan(due.highest) && !one->maybe;
+	if (one->judged) {
+		one->at_least = all->lines * due.lowest;
+		one->at_most = all->lines * due.highest;
+	}
 }
 
 static void set_bounds(const struct expectations *all, struct expectation *one)
 {
-	const char *answer = quantities[one->quantity].answer;
-
 	one->at_most = INFINITY;
-	if (answer) {
-		double due = declared_answer(all, answer);
-
-		one->judged = !isnan(due) && !one->maybe;
-		if (one->judged)
-			one->at_least = one->at_most = due;
+	if (role_answer(one->count->role) && !one->must_count) {
+		set_known_bounds(all, one);
 		return;
 	}
 	if (one->must_count) {

@@ -29,7 +29,7 @@ static enum assessment assess_excused_shortfall(const struct expectations *all,
 	uint32_t level = all->source & SOURCE_ANY_MISS ? SOURCE_ANY_MISS : SOURCE_L2_MISS;
 	enum assessment assessment = ASSESSED_UNCONFIRMED;
 
-	if (!one->sources) /* the kernel itself says that the accesses were made */
+	if (one->known) /* the kernel itself says that the accesses were made */
 		return ASSESSED_EXCUSED;
 	for_each_expectation (other, all) {
 		if (!other->must_count || !are_independent(all, one, other) ||
@@ -155,6 +155,9 @@ bool counted_its_answer(const struct expectations *all, const struct expectation
 
 	if (assess(all, one) != ASSESSED_WITHIN)
 		return false;
+	/* A range proves something only if no dead counter, and no tripled one, could meet it. */
+	if (one->known)
+		return one->at_most <= all->slack || one->at_most < 3 * one->at_least;
 	if (isfinite(one->at_most))
 		return (due > 0 || one->at_most < all->lines) &&
 		       (exact || (!one->prefetched && one->at_most <= due + all->slack));

@@ -88,6 +88,27 @@ static const char *describe_gap(char *text, const struct expectations *all,
 	return anchor->counted.highest > 0 ? CAUSE_MISCOUNT : CAUSE_DEAD_EVENT;
 }
 
+/* Returns the cause. */
+static const char *describe_known(char *text, const struct expectations *all,
+				  const struct expectation *one)
+{
+	bool is_short = one->counted.value < one->at_least;
+	bool dead = is_short && one->counted.highest <= all->slack;
+	double least = one->at_least / all->lines, most = one->at_most / all->lines;
+
+	text_append(text, TEXT_SIZE, "%s %s %s: %s counted %.2f for each access instead of %s%.2f",
+		    one->count->event,
+		    dead       ? "does not count"
+		    : is_short ? "counts too few"
+			       : "counts too many",
+		    quantities[one->quantity].words, one->name, one->counted.value / all->lines,
+		    most - least < 0.005 ? ""
+		    : is_short		 ? "at least "
+					 : "at most ",
+		    is_short ? least : most);
+	return dead ? CAUSE_DEAD_EVENT : CAUSE_MISCOUNT;
+}
+
 /* Returns the cause. `instead` is the role that counted what `one` lacks, or NULL. */
 static const char *describe(char *text, const struct expectations *all,
 			    const struct expectation *one, const struct expectation *instead)
@@ -103,9 +124,8 @@ static const char *describe(char *text, const struct expectations *all,
 			    one->joint ? "requests" : words, wrong_half(one, instead));
 	} else if (is_short && one->counted.highest <= all->slack) {
 		cause = CAUSE_DEAD_EVENT;
-		text_append(text, TEXT_SIZE, "%s does not count %s%s", event,
-			    one->sources ? "lines from " : words, one->sources ? source : "");
-	} else if (bound == 0 && one->sources) {
+		text_append(text, TEXT_SIZE, "%s does not count lines from %s", event, source);
+	} else if (bound == 0) {
 		cause = CAUSE_WRONG_SOURCE;
 		text_append(text, TEXT_SIZE, "%s also counts %s from %s", event,
 			    one->must_count ? "lines" : "other requests for lines", source);
@@ -117,7 +137,7 @@ static const char *describe(char *text, const struct expectations *all,
 	if (instead)
 		text_append(text, TEXT_SIZE, ", and %s %.0f%%", instead->name,
 			    percent(all, instead->counted.value));
-	else if (is_short && one->sources && all->prefetching && !all->chase)
+	else if (is_short && all->prefetching && !all->chase)
 		text_append(text, TEXT_SIZE, ", though only %.0f%% were counted as prefetches",
 			    percent(all, all->prefetches));
 	return cause;
@@ -129,14 +149,16 @@ static void report(struct findings *findings, const struct expectations *all,
 {
 	const struct companion *companion = deciding_companion(all, one);
 	char text[TEXT_SIZE] = "";
-	const char *cause = companion ? describe_gap(text, all, one, companion)
-				      : describe(text, all, one, instead);
+	const char *cause = companion	 ? describe_gap(text, all, one, companion)
+			    : one->known ? describe_known(text, all, one)
+					 : describe(text, all, one, instead);
 
 	if (*one->errata.ids)
 		text_append(text, sizeof(text),
-			    result == RESULT_KNOWN
-				    ? ", which erratum %s allows, as another event saw the lines"
-				    : "; erratum %s is listed for this event",
+			    result != RESULT_KNOWN ? "; erratum %s is listed for this event"
+			    : one->known
+				    ? ", which erratum %s allows"
+				    : ", which erratum %s allows, as another event saw the lines",
 			    one->errata.ids);
 	findings_add(findings, all->measurement->name, result,
 		     result == RESULT_KNOWN ? CAUSE_ERRATUM : cause, "%s.", text)
@@ -153,7 +175,7 @@ size_t report_deviations(struct findings *findings, const struct expectations *a
 		if (assess(all, one) != ASSESSED_SHORT)
 			continue;
 
-		const struct expectation *instead = find_deficit(all, one);
+		const struct expectation *instead = one->known ? NULL : find_deficit(all, one);
 
 		if (instead)
 			named[instead - all->items] = true;

@@ -24,7 +24,7 @@ static bool is_in_view(const struct expectations *all, const struct count *count
 {
 	return count->status == COUNTED && count->slot && count->role &&
 	       count->role->quantity != QUANTITY_UNLISTED &&
-	       (count->role->sources || quantities[count->role->quantity].answer) &&
+	       (count->role->sources || role_answer(count->role)) &&
 	       (all->pass == ALL_PASSES || (int)count->slot->pass == all->pass);
 }
 
@@ -106,7 +106,7 @@ static void add_count(const struct expectations *all, struct expectation *one,
 static void excuse_partial_sums(struct expectations *all)
 {
 	for_each (count, all->measurement->counts)
-		for (size_t i = 0; count->status == UNSUPPORTED && i < all->count; i++)
+		for (size_t i = 0; count->status >= UNSUPPORTED && i < all->count; i++)
 			if (covers_role(&all->items[i], count->role))
 				all->items[i].maybe = SOURCE_ANY;
 }

@@ -16,6 +16,7 @@ struct expectation {
 	struct allowance errata;
 	bool must_count; /* its quantity must count the experiment's lines */
 	bool judged;
+	bool known;		  /* its bounds are those of its quantity's answer */
 	double at_least, at_most; /* before the tolerance; at_most may be infinite */
 	double prefetched;	  /* by how many lines prefetchers have lowered at_least */
 };

@@ -143,7 +143,8 @@ struct outcomes outcomes_of(const struct run *run, const struct measurement *mea
 		.spill = spill_of(measurement->experiment, stage->source, home) & ~stage->source,
 	};
 
-	add_quantities(&outcomes, run, measurement->conditions,
-		       measurement->experiment->offset % sizeof(uint64_t));
+	if (!measurement->experiment->basic)
+		add_quantities(&outcomes, run, measurement->conditions,
+			       measurement->experiment->offset % sizeof(uint64_t));
 	return outcomes;
 }
