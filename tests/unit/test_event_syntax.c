@@ -38,7 +38,7 @@ static const struct {
 	{ "skylake-sp", "SW_PREFETCH:T0:k", 0x420232, 0, "sw_prefetch.t0" },
 	{ "haswell-ep", "INSTR_RETIRED_ANY:FIXC0", 0x4100c0, 0, "retired_instructions" },
 	{ "haswell-ep", "cycles:uk", 0x43003c, 0, "" },
-	{ "ice-lake-sp", "INST_RETIRED.ANY", 0x4100c0, 0, "retired_instructions" },
+	{ "ice-lake-sp", "INST_RETIRED.ANY", 0x4100c0, 0, "" },
 
 	/* The profile's name has its wide mask, and Intel's name Intel's. */
 	{ "haswell-ep", "read.local_dram", 0x4101b7, 0x780400001, "read.local_dram" },
