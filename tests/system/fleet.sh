@@ -86,7 +86,9 @@ check 'the word stayed a word' test "$(<word)" = "$hostile" -a ! -e hacked
 check 'account and time were passed' test "$(<job)" = 'a;b 7:00'
 check 'the empty record was kept' test -e words/n1.bad -a -s words/n1.json
 fleet 3 --nodes 'n[1-2]' --dir reserved --reservation none
-says 'n[1-2] refused salloc: error: Job submit/allocate failed: Requested reservation is invalid'
+says 'n[1-2] refused Job submit/allocate failed: Requested reservation is invalid'
+run 3 fleet --nodes 'n[1-2]' --dir absent --program /no/pmuaudit "${AUDIT[@]}"
+says 'n[1-2] silent the node cannot start the program'
 
 # Busy, silent, and cut off in the middle of its record.
 scontrol update NodeName=n4 State=RESUME

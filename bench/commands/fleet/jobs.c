@@ -111,12 +111,26 @@ static void judge_wait(struct jobs *jobs, const struct job *job)
 		add_by_state(jobs, job->node);
 }
 
-/* The first complaint is the cause of the others. srun also makes remarks that are none. */
+static const char *after(const char *text, const char *marker)
+{
+	const char *found = strstr(text, marker);
+
+	return found ? found + strlen(marker) : text;
+}
+
+/*
+ * The first complaint is the cause of the others; srun also makes remarks that are none. Without
+ * the node's name before it, it shares a row with the same complaint of other nodes.
+ */
 static const char *gist(char *log)
 {
-	for (const char *line; (line = strsep(&log, "\n"));)
+	for (const char *line; (line = strsep(&log, "\n"));) {
+		if (strstr(line, ": error: execve(): "))
+			return "the node cannot start the program; install it there, or give "
+			       "--program";
 		if (*line && (strstr(line, "srun: ") != line || strstr(line, "error")))
-			return line;
+			return after(after(line, ": error: "), ": task 0: ");
+	}
 	return "the job ended without a record or a message";
 }
 
