@@ -8,7 +8,7 @@ make -s install BUILD="${BUILD#"$PWD"/}" PREFIX="$usr" SYSCONFDIR="$usr/etc" STA
 	give_up 'make install failed'
 mkdir -p "$usr/etc/default"
 echo "export SLURM_CONF=$SCRATCH/slurm/slurm.conf" >"$usr/etc/default/pmuaudit"
-start_slurm HealthCheckProgram="$usr/libexec/pmuaudit/slurm-health" HealthCheckInterval=1 >/dev/null ||
+start_slurm HealthCheckProgram="$usr/libexec/pmuaudit/slurm-health" HealthCheckInterval=1 Licenses=one >/dev/null ||
 	give_up 'it does not start'
 cd "$SCRATCH" || exit
 
@@ -110,8 +110,7 @@ in_background --partition batch --dir killed --jobs 1
 eventually started n1 n2
 first=$!
 refuses "another 'pmuaudit fleet' is using" fleet --partition batch --dir killed "${AUDIT[@]}"
-kill -9 $first
-wait $first 2>/dev/null
+{ kill -9 $first && wait $first; } 2>/dev/null
 in_background --partition batch --dir killed
 eventually started n1 n2 n3 n4
 touch go
@@ -147,6 +146,17 @@ plan
 PATH=$SCRATCH/site:$PATH fleet 0 --nodes 'n[1-3]' --dir limit
 check 'the limit was met' test -e limited
 check 'and each node done once' started n1 n2 n3
+
+# One licence lets one job run at a time. A node that waits only for that is not busy.
+printf '#!/bin/sh\nexec %s --licenses=one "$@"\n' "$(type -P salloc)" >site/salloc
+plan n1 'sleep 4' n2 'sleep 4'
+PATH=$SCRATCH/site:$PATH fleet 0 --nodes 'n[1-2]' --dir queued --wait 2
+
+plan
+eventually no_jobs
+scontrol create reservation Reservation=accept Nodes=n5 Users=root StartTime=now Duration=10 Flags=maint >/dev/null
+fleet 0 --partition new --nodes n5 --dir accepted --reservation accept
+scontrol delete Reservation=accept
 
 # The timer's script leaves a node with a job alone.
 configure() { echo "PMUAUDIT_OPTIONS='${AUDIT[*]:2} $*' PMUAUDIT_METRICS_DIR=$SCRATCH" >>"$usr/etc/default/pmuaudit"; }
