@@ -100,6 +100,7 @@ struct profile {
 	bool inclusive_llc;	      /* false for a victim cache, and where it is not known */
 	bool stores_may_skip_read;    /* a full-line store may be an ItoM instead of an RFO */
 	bool hidden_prefetchers;      /* the register leaves some on, and no event counts them */
+	bool halves_wide_accesses;    /* 32 bytes may retire as two loads or stores */
 	unsigned l3s_per_die;	      /* where each die has its own memory; else 0 */
 	uint32_t other_node;	      /* what memory on another node of this package may count as */
 	uint64_t llc_misses_requests; /* the request bits that LLC_MISSES includes */

@@ -8,7 +8,7 @@
 #define TOP_KEYS                                                                                   \
 	"format name description references cpus registers uncore libpfm4 inclusive_llc "          \
 	"stores_may_skip_read other_node llc_misses events requests responses bits metrics "       \
-	"errata lost known_as lends_to hidden_prefetchers l3s_per_die"
+	"errata lost known_as lends_to hidden_prefetchers halves_wide_accesses l3s_per_die"
 #define EVENT_KEYS "name event umask edge counters maybe includes excludes"
 #define REFERENCES 32
 
@@ -58,6 +58,7 @@ static void read_traits(struct profile *profile, const struct key *top)
 	struct key inclusive = key_optional(top, "inclusive_llc");
 	struct key stores = key_optional(top, "stores_may_skip_read");
 	struct key hidden = key_optional(top, "hidden_prefetchers");
+	struct key halves = key_optional(top, "halves_wide_accesses");
 	struct key l3s = key_optional(top, "l3s_per_die");
 	struct key other_node = key_optional(top, "other_node");
 	struct key libpfm = key_optional(top, "libpfm4");
@@ -68,6 +69,7 @@ static void read_traits(struct profile *profile, const struct key *top)
 	profile->inclusive_llc = key_flag(&inclusive);
 	profile->stores_may_skip_read = key_flag(&stores);
 	profile->hidden_prefetchers = key_flag(&hidden);
+	profile->halves_wide_accesses = key_flag(&halves);
 	profile->l3s_per_die = json_integer_value(l3s.value);
 	if (l3s.value && (json_integer_value(l3s.value) < 1 || json_integer_value(l3s.value) > 64))
 		key_fail(&l3s, "must be a whole number from 1 to 64");

@@ -56,6 +56,7 @@ struct core_pmu {
 	bool full_width_writes;
 	bool needs_reset;      /* errata AAK100, AAP53 and BD53 */
 	bool itom;	       /* a store that fills its line may skip the read */
+	bool halves_wide;      /* an access of 32 bytes is two micro-ops */
 	bool leaks_to_sibling; /* errata BJ122, BV98 and HSD29 */
 	uint8_t kernel_only_counters;
 	uint64_t select_valid;

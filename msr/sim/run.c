@@ -47,6 +47,8 @@ static void count_retired(struct sim *sim, const struct sim_burst *burst, uint64
 {
 	uint64_t accesses = burst->count * MAX(burst->per_address, 1), op = BIT(burst->op);
 
+	if (burst->bytes == 32 && sim->pending.cpu->core->pmu->halves_wide)
+		accesses *= 2;
 	count(sim, INSTRUCTION, NO_SOURCE, burst->instructions + strays);
 	if (op & (BIT(SIM_CHASE) | BIT(SIM_LOAD) | BIT(SIM_UPDATE)))
 		count(sim, RETIRED_LOAD, NO_SOURCE, accesses);

@@ -25,6 +25,9 @@ for backend in msr perf; do
 	run 1 "${hybrid[@]}" --backend $backend --fault scale:0x2a,0x01,0.8 --format json
 	json "$failures == [1]"
 done
+# An E-core may count a wide load twice, but not a scalar one.
+run 0 run --simulate alder-lake --cpu 2 --only stream-saturated,stream-store,chase-local
+run 1 run --simulate alder-lake --cpu 2 --only chase-local --fault scale:0xd0,0x81,2
 run 1 "${hybrid[@]}" --fault dead-counter:7 --format json
 json "$failures == [1]"
 run 1 "${hybrid[@]}" --fault scale-unit:1,0.5

@@ -6,9 +6,10 @@ brief=(--repeat 1 --only 'chase-l2,chase-local')
 intel=(run --simulate granite-rapids --fault 'cpuid:6,0xf0' "${brief[@]}")
 amd=(run --simulate zen5 --fault 'cpuid:0x1b,0' "${brief[@]}")
 
-run 3 "${intel[@]}"
+run 0 "${intel[@]}" --only 'basic-*'
 says 'profile architectural'
 says 'borrow the nearest with --profile granite-rapids'
+run 1 "${intel[@]}" --only 'basic-*' --fault scale:0xc4,0,0.5
 run 3 run --simulate alder-lake --fault cpuid:0x12,1 "${brief[@]}"
 says '--profile arrow-lake.'
 says '--profile arrow-lake-e.'

@@ -316,11 +316,10 @@ static void compare_profile(struct comparison *comparison)
 			is_matched(profile->name, comparison->table.rows[i].cells[ROW_PROFILES]);
 }
 
-/* libpfm4 4.13 has none for Alder Lake; later versions do. */
+/* libpfm4 4.13, whose differences are listed, has none for Alder Lake. */
 static bool has_libpfm_table(const struct profile *profile)
 {
-	return profile->libpfm_core &&
-	       (libpfm_core_pmu(profile) || !is_matched(profile->name, "alder-lake*"));
+	return profile->libpfm_core && !is_matched(profile->name, "alder-lake*");
 }
 
 static void compare_with(enum catalog_source source)

@@ -139,6 +139,12 @@ static void set_known_bounds(const struct expectations *all, struct expectation 
 
 	if (row->may_add)
 		due.highest += known_answer(all->run, all->measurement, row->may_add).highest;
+	if (all->run->profile->halves_wide_accesses &&
+	    (one->quantity == QUANTITY_LOAD || one->quantity == QUANTITY_STORES))
+		due.highest +=
+			known_value(all->run, all->measurement,
+				    one->quantity == QUANTITY_LOAD ? "wide_loads" : "wide_stores")
+				.highest;
 	if (row->flags & SPECULATIVE)
 		due.highest *=
 			1 + known_value(all->run, all->measurement, "squashed_steps").highest;
