@@ -149,10 +149,10 @@ static double fault_factor(const struct faults *faults, unsigned event, unsigned
 static double select_with_faults(struct sim *sim, const struct cpu *cpu, uint64_t select,
 				 const struct flow *flows, size_t count)
 {
-	uint64_t mask = effective_mask(&sim->faults, offcore_value(sim, cpu, select));
+	uint64_t mask = effective_mask(sim_faults_of(sim, cpu), offcore_value(sim, cpu, select));
 
 	return select_flows(sim, cpu->core->pmu, select, mask, flows, count) *
-	       fault_factor(&sim->faults, sim_event_code(cpu->core->pmu, select),
+	       fault_factor(sim_faults_of(sim, cpu), sim_event_code(cpu->core->pmu, select),
 			    msr_extract(SELECT_UMASK, select));
 }
 
@@ -209,11 +209,12 @@ static void count_general(struct sim *sim, struct cpu *cpu, const struct flow *f
 		if (!sim_counter_running(sim, cpu, i) ||
 		    !select_listens(select, cpu == sim->pending.cpu))
 			continue;
-		if (well_placed(pmu, cpu, i) && !(sim->faults.dead_counters & BIT(i))) {
+		if (well_placed(pmu, cpu, i)) {
 			/* Without its reset, such a counter goes on with the event that it had. */
 			if (!pmu->needs_reset || !cpu->latched[i])
 				cpu->latched[i] = select;
-			amount = select_with_faults(sim, cpu, cpu->latched[i], flows, count);
+			amount = select_with_faults(sim, cpu, cpu->latched[i], flows, count) *
+				 sim_faults_of(sim, cpu)->counter_factors[i];
 		}
 		if (sim_count(&cpu->general[i], amount, pmu->width))
 			cpu->global_status |= BIT(i);
@@ -237,8 +238,8 @@ static void count_fixed(struct sim *sim, struct cpu *cpu)
 	/* perf may put the first two events here, so their faults follow them. */
 	const double amounts[SIM_MAX_FIXED] = {
 		counts_plain(&sim->pending.counts, INSTRUCTION) *
-			fault_factor(&sim->faults, 0xc0, 0),
-		cycles * fault_factor(&sim->faults, 0x3c, 0),
+			fault_factor(sim_faults_of(sim, cpu), 0xc0, 0),
+		cycles * fault_factor(sim_faults_of(sim, cpu), 0x3c, 0),
 		cycles, /* there is no turbo, so reference cycles are the same */
 		cycles * SLOTS_PER_CYCLE,
 	};

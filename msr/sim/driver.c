@@ -53,7 +53,7 @@ static int describe_core_event(struct sim *sim, const struct perf_event_attr *at
 		return -EINVAL;
 	event->extra = mask;
 	/* The kernel has tried the register at boot, with a write and a read. */
-	return sim_drops_write(sim, MSR_OFFCORE_RSP_0 + offcore) ? -ENXIO : 0;
+	return sim_drops_write(sim, sim->pinned, MSR_OFFCORE_RSP_0 + offcore) ? -ENXIO : 0;
 }
 
 static int describe_uncore_event(struct sim *sim, const struct perf_event_attr *attr,

@@ -274,7 +274,7 @@ void sim_perf_start(struct sim *sim, const struct box *box, unsigned cpu)
 /* Under `steal` another user has the counters for half of any time in which the CPU ran. */
 static void collect(struct sim *sim, struct perf_event *event, double ns)
 {
-	bool robbed = sim->faults.steal && !event->box &&
+	bool robbed = !event->box && sim->cpu_faults[event->cpu].steal &&
 		      sim->cpus[event->cpu].window != event->window_seen;
 	unsigned users = robbed ? 2 : 1;
 

@@ -15,11 +15,18 @@
 struct arguments {
 	uint64_t integers[MAX_ARGUMENTS];
 	double real;
+	struct faults *faults; /* to change */
+	struct cpu *cpu;       /* whose those are; NULL for the machine's */
 };
 
 /* The caller adds which fault it was. */
 #define refuse(err, ...)                                                                           \
 	error_set(err, ERROR_USAGE, "change the fault, or simulate another machine", __VA_ARGS__)
+
+static bool applies_to(const struct arguments *args, const struct cpu *cpu)
+{
+	return !args->cpu || args->cpu == cpu;
+}
 
 static int check_offcore_bit(const struct sim *sim, uint64_t bit, struct error *err)
 {
@@ -37,7 +44,7 @@ static int check_offcore_bit(const struct sim *sim, uint64_t bit, struct error *
 
 static int apply_swap(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	uint64_t *meaning = sim->faults.offcore_meaning;
+	uint64_t *meaning = args->faults->offcore_meaning;
 	uint64_t a = args->integers[0], b = args->integers[1];
 
 	if (check_offcore_bit(sim, a, err) < 0 || check_offcore_bit(sim, b, err) < 0)
@@ -57,13 +64,13 @@ static int apply_dead_bit(struct sim *sim, const struct arguments *args, struct 
 {
 	if (check_offcore_bit(sim, args->integers[0], err) < 0)
 		return -1;
-	sim->faults.offcore_meaning[args->integers[0]] = 0;
+	args->faults->offcore_meaning[args->integers[0]] = 0;
 	return 0;
 }
 
 static int apply_scale(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	struct faults *faults = &sim->faults;
+	struct faults *faults = args->faults;
 	uint64_t event = args->integers[0], umask = args->integers[1];
 
 	if (event > 0xfff || umask > 0xff || !sim_knows_event(sim, event, umask))
@@ -73,14 +80,19 @@ static int apply_scale(struct sim *sim, const struct arguments *args, struct err
 	return 0;
 }
 
-static int apply_dead_counter(struct sim *sim, const struct arguments *args, struct error *err)
+static int apply_scale_counter(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	unsigned counters = sim->model->pmu->counters;
+	unsigned counters = (args->cpu ? args->cpu->core->pmu : sim->model->pmu)->counters;
 
 	if (args->integers[0] >= counters)
 		return refuse(err, "%s has counters 0 to %u", sim->model->name, counters - 1);
-	sim->faults.dead_counters |= BIT(args->integers[0]);
+	args->faults->counter_factors[args->integers[0]] *= args->real;
 	return 0;
+}
+
+static int apply_dead_counter(struct sim *sim, const struct arguments *args, struct error *err)
+{
+	return apply_scale_counter(sim, args, err); /* by 0 */
 }
 
 static int apply_drop_write(struct sim *sim, const struct arguments *args, struct error *err)
@@ -91,15 +103,15 @@ static int apply_drop_write(struct sim *sim, const struct arguments *args, struc
 	if (number > UINT32_MAX || !sim_find_register(sim, 0, number, &reg) ||
 	    reg.action == REGISTER_READ_ONLY)
 		return refuse(err, "%s has no writable MSR %#" PRIx64, sim->model->name, number);
-	sim->faults.dropped_writes[sim->faults.dropped_count++] = number;
+	args->faults->dropped_writes[args->faults->dropped_count++] = number;
 	return 0;
 }
 
 static int apply_steal(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	(void)args;
+	(void)sim;
 	(void)err;
-	sim->faults.steal = true;
+	args->faults->steal = true;
 	return 0;
 }
 
@@ -116,12 +128,13 @@ static int apply_misplace(struct sim *sim, const struct arguments *args, struct 
 {
 	if (sim->node_count == 1)
 		return refuse(err, "%s has only one node", sim->model->name);
-	return set_fraction(&sim->faults.misplace, args->real, err);
+	return set_fraction(&args->faults->misplace, args->real, err);
 }
 
 static int apply_noise(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	return set_fraction(&sim->faults.noise, args->real, err);
+	(void)sim;
+	return set_fraction(&args->faults->noise, args->real, err);
 }
 
 static int apply_scale_unit(struct sim *sim, const struct arguments *args, struct error *err)
@@ -135,9 +148,10 @@ static int apply_scale_unit(struct sim *sim, const struct arguments *args, struc
 
 static int apply_firmware(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	(void)args;
 	(void)err;
 	for (unsigned i = 0; i < sim->cpu_count && !sim->model->pmu->amd; i++) {
+		if (!applies_to(args, &sim->cpus[i]))
+			continue;
 		sim->cpus[i].fixed_control |= FIRMWARE_FIXED_CONTROL;
 		sim->cpus[i].fixed[1].value = sim->cpus[i].fixed[2].value = CYCLES_SINCE_BOOT;
 	}
@@ -155,18 +169,19 @@ static int apply_smi(struct sim *sim, const struct arguments *args, struct error
 	return 0;
 }
 
-/* Any CPU may be the reader, so every L3 shrinks. */
+/* Any CPU may be the reader, so every L3 shrinks unless one is named. */
 static int apply_small_l3(struct sim *sim, const struct arguments *args, struct error *err)
 {
 	if (!args->real)
 		return error_set(err, ERROR_USAGE, "give a share above 0, such as small-l3:0.125",
 				 "it leaves no L3 at all");
-	if (set_fraction(&sim->faults.l3_share, args->real, err) < 0)
+	if (set_fraction(&args->faults->l3_share, args->real, err) < 0)
 		return -1;
 	for (unsigned i = 0; i < sim->domain_count && sim->model->l3.size; i++) {
-		struct cache *l3 = &sim->domains[i].l3;
+		unsigned sets = sim->model->l3.size * (KIB / LINE_BYTES) / sim->model->l3.ways;
 
-		sim_size_cache(l3, MAX(l3->set_count * args->real, 1));
+		if (!args->cpu || args->cpu->core->domain == i)
+			sim_size_cache(&sim->domains[i].l3, MAX(sets * args->real, 1));
 	}
 	return 0;
 }
@@ -181,11 +196,12 @@ static int apply_move_cpu(struct sim *sim, const struct arguments *args, struct 
 
 static int apply_pebs_leftover(struct sim *sim, const struct arguments *args, struct error *err)
 {
-	(void)args;
 	if (sim->model->pmu->version < 5)
 		return refuse(err, "%s has no adaptive PEBS", sim->model->name);
-	sim->faults.pebs_leftover = true;
+	args->faults->pebs_leftover = true;
 	for (unsigned i = 0; i < sim->cpu_count; i++) {
+		if (!applies_to(args, &sim->cpus[i]))
+			continue;
 		sim->cpus[i].selects[0] |= SELECT_ADAPTIVE;
 		sim->cpus[i].fixed_control |= FIXED_ADAPTIVE & -FIXED_ADAPTIVE;
 	}
@@ -220,23 +236,25 @@ static const struct fault_type {
 	const char *name, *syntax, *example;
 	unsigned integers, largest;
 	int (*apply)(struct sim *sim, const struct arguments *args, struct error *err);
+	bool machine_wide; /* it cannot be confined to a CPU */
 } types[] = {
-	{ "swap", ":A,B", ":0,1", 2, 0, apply_swap },
-	{ "dead-bit", ":B", ":0", 1, 0, apply_dead_bit },
-	{ "scale", ":EVENT,UMASK,FACTOR", ":0x2e,0x41,1.2", 2, LARGEST_FACTOR, apply_scale },
-	{ "dead-counter", ":I", ":1", 1, 0, apply_dead_counter },
-	{ "drop-write", ":MSR", ":0x1a6", 1, 0, apply_drop_write },
-	{ "steal", "", "", 0, 0, apply_steal },
-	{ "misplace", ":FRACTION", ":0.3", 0, 1, apply_misplace },
-	{ "noise", ":FRACTION", ":0.05", 0, 1, apply_noise },
-	{ "scale-unit", ":I,FACTOR", ":0,2.2", 1, LARGEST_FACTOR, apply_scale_unit },
-	{ "firmware", "", "", 0, 0, apply_firmware },
-	{ "smi", "", "", 0, 0, apply_smi },
-	{ "small-l3", ":FRACTION", ":0.125", 0, 1, apply_small_l3 },
-	{ "move-cpu", ":A,B", ":2,0", 2, 0, apply_move_cpu },
-	{ "pebs-leftover", "", "", 0, 0, apply_pebs_leftover },
-	{ "frozen-uncore", "", "", 0, 0, apply_frozen_uncore },
-	{ "cpuid", ":FAMILY,MODEL", ":6,0xf0", 2, 0, apply_cpuid },
+	{ "swap", ":A,B", ":0,1", 2, 0, apply_swap, false },
+	{ "dead-bit", ":B", ":0", 1, 0, apply_dead_bit, false },
+	{ "scale", ":EVENT,UMASK,FACTOR", ":0x2e,0x41,1.2", 2, LARGEST_FACTOR, apply_scale, false },
+	{ "scale-counter", ":I,FACTOR", ":1,1.2", 1, LARGEST_FACTOR, apply_scale_counter, false },
+	{ "dead-counter", ":I", ":1", 1, 0, apply_dead_counter, false },
+	{ "drop-write", ":MSR", ":0x1a6", 1, 0, apply_drop_write, false },
+	{ "steal", "", "", 0, 0, apply_steal, false },
+	{ "misplace", ":FRACTION", ":0.3", 0, 1, apply_misplace, false },
+	{ "noise", ":FRACTION", ":0.05", 0, 1, apply_noise, false },
+	{ "scale-unit", ":I,FACTOR", ":0,2.2", 1, LARGEST_FACTOR, apply_scale_unit, true },
+	{ "firmware", "", "", 0, 0, apply_firmware, false },
+	{ "smi", "", "", 0, 0, apply_smi, true },
+	{ "small-l3", ":FRACTION", ":0.125", 0, 1, apply_small_l3, false },
+	{ "move-cpu", ":A,B", ":2,0", 2, 0, apply_move_cpu, true },
+	{ "pebs-leftover", "", "", 0, 0, apply_pebs_leftover, false },
+	{ "frozen-uncore", "", "", 0, 0, apply_frozen_uncore, true },
+	{ "cpuid", ":FAMILY,MODEL", ":6,0xf0", 2, 0, apply_cpuid, true },
 };
 
 /* `text` is what follows the colon, or NULL without one. */
@@ -264,7 +282,7 @@ static int read_arguments(const struct fault_type *type, char *text, struct argu
 
 static int unknown_fault(const char *spec, struct error *err)
 {
-	char list[320] = "";
+	char list[400] = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(types); i++)
 		text_append(list, sizeof(list), "%s%s%s", i ? " " : "", types[i].name,
@@ -273,17 +291,41 @@ static int unknown_fault(const char *spec, struct error *err)
 	return error_remedy(err, "choose from %s", list);
 }
 
+/* `cpus` is what follows the @. */
+static int apply_to_cpus(struct sim *sim, const struct fault_type *type, struct arguments *args,
+			 char *cpus, struct error *err)
+{
+	const char *from = strsep(&cpus, "-");
+	uint64_t first, last;
+
+	if (type->machine_wide)
+		return error_set(err, ERROR_USAGE, "leave out the @", "it is no fault of one CPU");
+	if (!text_to_u64(from, &first) || !text_to_u64(cpus ? cpus : from, &last) || first > last)
+		return error_set(err, ERROR_USAGE, "end it as in @5 or @4-7",
+				 "no CPU or range of CPUs follows the @");
+	if (last >= sim->cpu_count)
+		return refuse(err, "%s has CPUs 0 to %u", sim->model->name, sim->cpu_count - 1);
+	for (uint64_t i = first; i <= last; i++) {
+		args->cpu = &sim->cpus[i];
+		args->faults = &sim->cpu_faults[i];
+		if (type->apply(sim, args, err) < 0)
+			return -1;
+	}
+	return 0;
+}
+
 static int parse_fault(struct sim *sim, const char *spec, struct error *err)
 {
 	char copy[128];
-	char *rest = copy;
-	struct arguments args = { 0 };
+	char *cpus = copy;
+	struct arguments args = { .faults = &sim->faults };
 
 	if (snprintf(copy, sizeof(copy), "%s", spec) >= (int)sizeof(copy))
 		return error_set(err, ERROR_USAGE, "shorten it",
 				 "bad fault '%.40s...': it is longer than %zu characters", spec,
 				 sizeof(copy) - 1);
 
+	char *rest = strsep(&cpus, "@");
 	const char *name = strsep(&rest, ":");
 
 	for (const struct fault_type *type = types; type < types + ARRAY_SIZE(types); type++) {
@@ -293,7 +335,8 @@ static int parse_fault(struct sim *sim, const char *spec, struct error *err)
 			error_remedy(err, "write %s%s%s%s%s", name, type->syntax,
 				     *type->syntax ? ", such as " : " alone",
 				     *type->syntax ? name : "", type->example);
-		else if (type->apply(sim, &args, err) == 0)
+		else if ((cpus ? apply_to_cpus(sim, type, &args, cpus, err)
+			       : type->apply(sim, &args, err)) == 0)
 			return 0;
 		return error_set(err, ERROR_USAGE, err->remedy, "bad fault '%s': %s", spec,
 				 err->cause);
@@ -310,10 +353,17 @@ int sim_parse_faults(struct sim *sim, const char *const *specs, size_t count, st
 				 "a simulated machine takes at most %d faults", SIM_MAX_FAULTS);
 	for (size_t i = 0; i < ARRAY_SIZE(faults->offcore_meaning); i++)
 		faults->offcore_meaning[i] = BIT(i);
+	for (size_t i = 0; i < ARRAY_SIZE(faults->counter_factors); i++)
+		faults->counter_factors[i] = 1;
 	for (size_t i = 0; i < ARRAY_SIZE(faults->unit_factors); i++)
 		faults->unit_factors[i] = 1;
 	for (size_t i = 0; i < count; i++)
-		if (parse_fault(sim, specs[i], err) < 0)
+		if (!strchr(specs[i], '@') && parse_fault(sim, specs[i], err) < 0)
+			return -1;
+	for (unsigned i = 0; i < sim->cpu_count; i++)
+		sim->cpu_faults[i] = *faults;
+	for (size_t i = 0; i < count; i++)
+		if (strchr(specs[i], '@') && parse_fault(sim, specs[i], err) < 0)
 			return -1;
 	return 0;
 }

@@ -47,9 +47,9 @@ void sim_enter_window(struct sim *sim, struct cpu *cpu)
 	if (sim->faults.smi && sim->smi_window != sim->window && rng_unit(&sim->rng) < SMI_CHANCE)
 		take_smi(sim);
 	sim->smi_window = sim->window;
-	if (sim->faults.noise)
-		cpu->noise_share = sim->faults.noise * rng_unit(&sim->rng);
-	if (sim->faults.steal)
+	if (sim_faults_of(sim, cpu)->noise)
+		cpu->noise_share = sim_faults_of(sim, cpu)->noise * rng_unit(&sim->rng);
+	if (sim_faults_of(sim, cpu)->steal)
 		steal_counter(sim, cpu);
 }
 

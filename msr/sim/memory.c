@@ -37,7 +37,9 @@ static size_t find_room(const struct sim *sim, size_t count)
 
 static unsigned choose_home(struct sim *sim, unsigned node)
 {
-	if (!sim->faults.misplace || rng_unit(&sim->rng) >= sim->faults.misplace)
+	double share = sim->cpu_faults[sim->pinned].misplace;
+
+	if (!share || rng_unit(&sim->rng) >= share)
 		return node;
 	return (node + 1 + rng_next(&sim->rng) % (sim->node_count - 1)) % sim->node_count;
 }

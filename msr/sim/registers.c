@@ -183,10 +183,10 @@ static void watch_for_reset(const struct sim *sim, struct cpu *cpu)
 	memset(cpu->latched, 0, sizeof(cpu->latched));
 }
 
-bool sim_drops_write(const struct sim *sim, uint32_t number)
+bool sim_drops_write(const struct sim *sim, unsigned cpu, uint32_t number)
 {
-	for (size_t i = 0; i < sim->faults.dropped_count; i++)
-		if (sim->faults.dropped_writes[i] == number)
+	for (size_t i = 0; i < sim->cpu_faults[cpu].dropped_count; i++)
+		if (sim->cpu_faults[cpu].dropped_writes[i] == number)
 			return true;
 	return false;
 }
@@ -197,7 +197,7 @@ bool sim_write_register(struct sim *sim, unsigned cpu, uint32_t number, uint64_t
 
 	if (!sim_find_register(sim, cpu, number, &reg) || reg.action == REGISTER_READ_ONLY)
 		return false;
-	if (sim_drops_write(sim, number))
+	if (sim_drops_write(sim, cpu, number))
 		return true;
 	if (reg.action == REGISTER_SIGN_EXTENDS)
 		value = (uint64_t)(int64_t)(int32_t)value & reg.valid;
@@ -258,7 +258,7 @@ static uint64_t leftover_bits(const struct sim *sim, unsigned cpu, uint32_t numb
 {
 	uint32_t select = number - MSR_PERFEVTSEL0;
 
-	if (!sim->faults.pebs_leftover)
+	if (!sim->cpu_faults[cpu].pebs_leftover)
 		return 0;
 	if (select < sim->cpus[cpu].core->pmu->counters)
 		return sim->cpus[cpu].selects[select] & SELECT_ADAPTIVE;

@@ -152,7 +152,7 @@ void sim_idle(struct sim *sim, unsigned cpu, double ns)
 	struct cpu *thread = switch_to(sim, cpu);
 
 	advance(sim, thread, ns);
-	if (!sim->faults.noise)
+	if (!sim->cpu_faults[cpu].noise)
 		return;
 	sim_settle(sim);
 	sim->pending.cpu = thread;

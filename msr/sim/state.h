@@ -191,7 +191,7 @@ struct faults {
 	struct scale scales[SIM_MAX_FAULTS];
 	uint32_t dropped_writes[SIM_MAX_FAULTS];
 	size_t scale_count, dropped_count;
-	uint32_t dead_counters;
+	double counter_factors[SIM_MAX_COUNTERS];
 	unsigned family, model; /* that CPUID reports instead, unless the family is 0 */
 	bool steal, smi, pebs_leftover;
 	double misplace, noise, l3_share;
@@ -227,6 +227,7 @@ struct sim {
 	void *observer_context;
 
 	struct faults faults;
+	struct faults cpu_faults[SIM_MAX_CPUS]; /* those, and each CPU's own */
 	uint64_t smi_count, smi_window;
 	uint64_t rng;
 	unsigned pinned;
@@ -371,7 +372,7 @@ static inline bool sim_constant(struct sim_register *found, uint64_t value)
 }
 
 bool sim_find_register(struct sim *sim, unsigned cpu, uint32_t number, struct sim_register *found);
-bool sim_drops_write(const struct sim *sim, uint32_t number);
+bool sim_drops_write(const struct sim *sim, unsigned cpu, uint32_t number);
 /* False where the CPU would raise #GP. */
 bool sim_write_register(struct sim *sim, unsigned cpu, uint32_t number, uint64_t value);
 /* Every counter's bit in the global control; and all the bits that it takes. */
@@ -392,6 +393,11 @@ void sim_write_box_control(struct box *box, uint64_t value);
 void sim_count_uncore(struct sim *sim, const struct flow *flows, size_t count);
 
 /* faults.c */
+
+static inline const struct faults *sim_faults_of(const struct sim *sim, const struct cpu *cpu)
+{
+	return &sim->cpu_faults[cpu - sim->cpus];
+}
 
 int sim_parse_faults(struct sim *sim, const char *const *specs, size_t count, struct error *err);
 
