@@ -139,12 +139,16 @@ int msr_read(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t *
 int msr_read_found(struct msr_session *session, unsigned cpu, uint32_t reg, uint64_t *value,
 		   struct error *err)
 {
+	sigset_t mask;
+
+	enter(&mask); /* another thread's write may move the entries */
+
 	const struct journal_entry *entry = journal_find(&session->journal, cpu, reg);
 
-	if (!entry)
-		return msr_read(session, cpu, reg, value, err);
-	*value = entry->found;
-	return 0;
+	if (entry)
+		*value = entry->found;
+	leave(&mask);
+	return entry ? 0 : msr_read(session, cpu, reg, value, err);
 }
 
 /* msr-safe may hide an alias that the CPU has. */

@@ -1,6 +1,7 @@
 /*
  * The only way to write a register. A session holds the lock, checks each write against the
  * allowlist, journals the old value before the first write, and puts everything back.
+ * Threads may share a journaled one, each for CPUs of its own.
  */
 #pragma once
 

@@ -69,6 +69,7 @@ struct command {
 			      */
 	/* Returns the exit code, or -1 after filling in *err. */
 	int (*run)(struct invocation *call, struct error *err);
+	bool many_cpus;		 /* --cpu may be a list */
 	const struct view *view; /* of its records; NULL if it makes none */
 };
 

@@ -15,7 +15,7 @@
 const struct option_spec session_option_specs[] = {
 	{ "profile", 0, "NAME|FILE", "the table of events to use, instead of this CPU's own" },
 	{ "backend", 0, "NAME", "auto (the default), msr, perf, or none to time only" },
-	{ "cpu", 0, "N", "the CPU to run on" },
+	{ "cpu", 0, "N", "the CPU to run on; run also takes a list such as 0-7,16, or all" },
 	{ "force", 0, NULL, "take counters that are in use; they are still restored" },
 	{ "simulate", 0, "MACHINE", "run on a simulated machine, such as westmere-ep" },
 	{ "fault", 0, "SPEC", "give it a fault, such as swap:12,14; repeatable" },
@@ -67,6 +67,19 @@ static int read_timeout(struct session_options *options, const struct invocation
 	return 0;
 }
 
+static int read_cpus(struct session_options *options, const struct invocation *call,
+		     struct error *err)
+{
+	const char *text = args_text(call->args, "cpu");
+	uint64_t number;
+
+	if (!text || !call->command->many_cpus || text_to_u64(text, &number))
+		return args_id(call->args, "cpu", &options->cpu, err);
+	options->cpu = -1;
+	options->cpus = text;
+	return 0;
+}
+
 int session_from_args(struct session *session, struct invocation *call, struct error *err)
 {
 	const struct args *args = call->args;
@@ -90,7 +103,7 @@ int session_from_args(struct session *session, struct invocation *call, struct e
 	*session = (struct session){ .run = NULL };
 	if (args_choice(args, "backend", backends, &backend, err) < 0 ||
 	    args_number(args, "seed", 0, INT64_MAX, &options.seed, err) < 0 ||
-	    args_id(args, "cpu", &options.cpu, err) < 0 || read_faults(&options, args, err) < 0 ||
+	    read_cpus(&options, call, err) < 0 || read_faults(&options, args, err) < 0 ||
 	    read_timeout(&options, call, err) < 0)
 		return -1;
 	options.backend = backend;

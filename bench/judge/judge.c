@@ -2,6 +2,7 @@
 
 #include "bench/judge/audit/audit.h"
 #include "bench/judge/audit/outcomes.h"
+#include "bench/judge/audit/peers.h"
 #include "bench/judge/cases/cases.h"
 #include "bench/judge/reconcile/reconcile.h"
 #include "bench/judge/sweep/sweep.h"
@@ -107,6 +108,14 @@ static void judge_one_reader(const struct run *run, struct findings *findings)
 		spare_the_machine(run, findings, run->obstacles.count);
 }
 
+static bool explains_no_verdict(const struct findings *findings)
+{
+	for_each (finding, findings->all)
+		if (finding_blocks_verdict(finding))
+			return true;
+	return false;
+}
+
 /* Each reader earns its own pass: none covers for another. */
 static void judge_among_readers(const struct run *run, const struct reader_cpu *reader,
 				struct findings *findings)
@@ -115,10 +124,18 @@ static void judge_among_readers(const struct run *run, const struct reader_cpu *
 	struct findings own = findings_of_reader(findings, reader);
 
 	judge_one_reader(&part, &own);
-	for_each (finding, own.all)
+	if (findings_conclude(&own) == VERDICT_UNTESTED && !explains_no_verdict(&own) &&
+	    run_has_visits(run))
+		findings_add(
+			&own, NULL, RESULT_SKIP, CAUSE_INCONCLUSIVE,
+			"no experiment could be judged; choose others, or leave it out of --cpu.");
+	for_each (finding, own.all) {
 		list_add(run->pool, findings->all, finding)->cpu = (int)reader->cpu;
+		finding->detail |= reader->visit_only && finding->result == RESULT_KNOWN;
+	}
 	for_each (result, own.roles)
-		list_add(run->pool, findings->roles, result)->cpu = (int)reader->cpu;
+		if (!reader->visit_only || result->status == ROLE_FAILED)
+			list_add(run->pool, findings->roles, result)->cpu = (int)reader->cpu;
 }
 
 void judge(const struct run *run, struct findings *findings)
@@ -128,5 +145,7 @@ void judge(const struct run *run, struct findings *findings)
 		judge_one_reader(run, findings);
 	for_each (reader, run->readers)
 		judge_among_readers(run, reader, findings);
+	if (run_has_visits(run))
+		peers_compare(run, findings);
 	findings_conclude(findings);
 }

@@ -77,6 +77,11 @@ int machine_open_native(struct machine *machine, struct error *err);
 int machine_open_simulated(struct machine *machine, const char *name, const char *const *faults,
 			   size_t fault_count, uint64_t seed, struct error *err);
 
+/* Gives a copy of a machine helpers and pinning of its own, for the calling thread, and ends that.
+ */
+void machine_enter_thread(struct machine *copy);
+void machine_leave_thread(struct machine *copy);
+
 /* The model behind a simulated machine, for a test to observe. */
 struct sim *machine_sim(const struct machine *machine);
 

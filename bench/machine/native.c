@@ -254,3 +254,20 @@ int machine_open_native(struct machine *machine, struct error *err)
 	clock_ns();
 	return 0;
 }
+
+void machine_enter_thread(struct machine *copy)
+{
+	if (copy->simulated)
+		return;
+
+	struct native *own = must_have(calloc(1, sizeof(*own)));
+
+	own->one_node = surely_one_node(&copy->topology);
+	copy->self = own;
+}
+
+void machine_leave_thread(struct machine *copy)
+{
+	if (!copy->simulated)
+		native_close(copy->self);
+}

@@ -55,7 +55,7 @@ static int open_device(struct session *session, struct msr *device, struct error
 
 static int close_registers(struct session *session, struct error *err)
 {
-	struct msr_session *registers = session->registers;
+	struct msr_session *registers = session->joined ? NULL : session->registers;
 
 	if (registers)
 		write_log_report(msr_session_device(registers), session->machine.cpuid,
@@ -171,7 +171,7 @@ static int clear_the_way_for_perf(struct session *session, struct error *err)
 {
 	struct msr_recovery recovery = { 0 };
 
-	if (session->machine.simulated)
+	if (session->machine.simulated || session->joined)
 		return 0;
 	if (recover_host(host_native(), session->machine.cpuid, RECOVER_INTACT, &recovery, err) < 0)
 		return err->kind == ERROR_COUNTERS_TAKEN ? -1 : 0;
@@ -213,9 +213,34 @@ static int claim_counters(struct session *session, struct error *err)
 {
 	if (session->options.backend == BACKEND_PERF)
 		return claim_perf(session, err);
+	if (session->joined)
+		return claim_registers(session, err);
 	if (session_open_registers(session, err) == 0 && claim_registers(session, err) == 0)
 		return 0;
 	return err->kind == ERROR_UNAVAILABLE ? fall_back_to_perf(session, err) : -1;
+}
+
+int session_open_host(struct session *host, struct error *err)
+{
+	enum backend *backend = &host->options.backend;
+
+	if (*backend == BACKEND_NONE)
+		return 0;
+	if (*backend != BACKEND_PERF && session_open_registers(host, err) == 0)
+		return 0;
+	if (*backend == BACKEND_MSR || (*backend == BACKEND_AUTO && err->kind != ERROR_UNAVAILABLE))
+		return -1;
+	*backend = BACKEND_PERF;
+	return clear_the_way_for_perf(host, err);
+}
+
+void session_join(struct session *session, const struct session *host)
+{
+	session->joined = true;
+	session->options.backend = host->options.backend;
+	session->backend = host->backend;
+	session->registers = host->registers;
+	session->pmu.watchdog_runs = host->pmu.watchdog_runs;
 }
 
 int session_claim(struct session *session, struct error *err)

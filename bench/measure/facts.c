@@ -90,7 +90,7 @@ void facts_describe(struct run *run, const struct machine *machine, const struct
 		describe_host(run, cpu);
 }
 
-void facts_note_memory(const struct session *session)
+void facts_note_memory(const struct session *session, const struct visits *visits)
 {
 	static const struct experiment on_other_node = { "", .home = HOME_OTHER_NODE };
 	const struct topology *topology = &session->machine.topology;
@@ -103,7 +103,8 @@ void facts_note_memory(const struct session *session)
 		snprintf(id, sizeof(id), "%u", node->id);
 		if (node->cache_bytes)
 			text_join(cached, sizeof(cached), ", ", id);
-		if (!node->has_cpus && node->bytes && !(other_node && stage.node == node->id))
+		if (!node->has_cpus && node->bytes && !(other_node && stage.node == node->id) &&
+		    !visits_read_node(visits, node->id))
 			text_join(untested, sizeof(untested), ", ", id);
 	}
 	if (session->hardware->mcdram > MCDRAM_FLAT)

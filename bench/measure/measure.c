@@ -184,7 +184,8 @@ static int count_trial(struct attempt *attempt, const struct event_list *list,
 		return 0;
 	sibling_ticks(session, &siblings);
 	if (trial->experiment->every_slot)
-		attempt->plan = plan_every_slot(pool, &session->pmu, list);
+		attempt->plan = (session->listed ? plan_every_slot_at_once
+						 : plan_every_slot)(pool, &session->pmu, list);
 	else if (plan_passes(&attempt->plan, pool, session, list, err) < 0)
 		return -1;
 	add_counts(attempt, list);

@@ -43,7 +43,8 @@ static void add_companion(struct pmu_pass *pass, const struct pmu *pmu,
 	struct pmu rest = *pmu;
 	struct pmu_pass companion = { .count = 0 };
 
-	rest.counters &= ~BIT(pass->slots[0].counter);
+	for (size_t i = 0; i < pass->count; i++)
+		rest.counters &= ~BIT(pass->slots[i].counter);
 	for (size_t i = 1; i < list->count && !companion.count; i++)
 		pass_add(&companion, &rest, &list->events[i]);
 	if (!companion.count)
@@ -71,5 +72,27 @@ struct plan plan_every_slot(struct pool *pool, const struct pmu *pmu, const stru
 		add_companion(&pass, pmu, list, plan.count);
 		list_add(pool, plan, pass);
 	}
+	return plan;
+}
+
+struct plan plan_every_slot_at_once(struct pool *pool, const struct pmu *pmu,
+				    const struct event_list *list)
+{
+	struct plan plan = plan_every_slot(pool, pmu, list);
+	struct pmu_pass rest = { .count = 0 };
+
+	if (plan.count < 2)
+		return plan;
+	for (size_t i = 1; i < plan.count; i++)
+		rest.slots[rest.count++] = plan.at[i].slots[0];
+	add_companion(&rest, pmu, list, 1);
+
+	/* perf fills counters in the group's order, and the first pass has tried the lowest. */
+	const struct pmu_slot last = rest.slots[rest.count - 1];
+
+	rest.slots[rest.count - 1] = rest.slots[0];
+	rest.slots[0] = last;
+	plan.at[1] = rest;
+	plan.count = 2;
 	return plan;
 }

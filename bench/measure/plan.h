@@ -15,3 +15,7 @@ int plan_passes(struct plan *plan, struct pool *pool, const struct session *sess
 /* A pass for each counter: the anchor on it, and one other event, through each register in turn. */
 struct plan plan_every_slot(struct pool *pool, const struct pmu *pmu,
 			    const struct event_list *list);
+
+/* The same in two passes. Full groups also leave perf no counter to avoid. */
+struct plan plan_every_slot_at_once(struct pool *pool, const struct pmu *pmu,
+				    const struct event_list *list);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bench/machine/helper.h"
+#include "bench/measure/cpu_list.h"
 #include "bench/measure/facts.h"
 #include "bench/measure/stage.h"
 
@@ -36,14 +37,16 @@ static int merit(const struct topology *topology, const struct topology_cpu *cpu
 }
 
 /* NULL if no core of that kind is allowed. */
-static const struct topology_cpu *best_reader(const struct topology *topology, bool efficiency_core)
+static const struct topology_cpu *best_reader(const struct session *session, bool efficiency_core)
 {
+	const struct topology *topology = &session->machine.topology;
 	const struct topology_cpu *best = NULL;
 	int most = -1;
 
 	for (size_t i = 0; i < topology->cpu_count; i++) {
 		const struct topology_cpu *cpu = &topology->cpus[i];
-		int score = cpu->allowed && cpu->efficiency_core == efficiency_core
+		int score = (session->listed ? session->listed[i] : cpu->allowed) &&
+					    cpu->efficiency_core == efficiency_core
 				    ? merit(topology, cpu)
 				    : -1;
 
@@ -67,9 +70,9 @@ static int choose_reader(struct session *session, struct error *err)
 
 	bool efficiency_core = session->profile && session->profile->cpu.efficiency_core;
 
-	session->reader = best_reader(topology, efficiency_core);
+	session->reader = best_reader(session, efficiency_core);
 	if (!session->reader)
-		session->reader = best_reader(topology, !efficiency_core);
+		session->reader = best_reader(session, !efficiency_core);
 	if (!session->reader)
 		return error_set(err, session->options.topology ? ERROR_USAGE : ERROR_UNAVAILABLE,
 				 "widen the cpuset", "no CPU is allowed");
@@ -268,7 +271,12 @@ int session_open(struct session *session, const struct session_options *options,
 		 struct error *err)
 {
 	*session = (struct session){ .options = *options, .run = run };
-	return open_machine(session, err) < 0 ? -1 : set_up_reader(session, err);
+	if (open_machine(session, err) < 0)
+		return -1;
+	if (options->cpus && !(session->listed = cpu_list_read(
+				       run->pool, &session->machine.topology, options->cpus, err)))
+		return -1;
+	return set_up_reader(session, err);
 }
 
 /* The CPU's own profile, named or not, leaves each kind of core to its own. */
@@ -289,16 +297,45 @@ int session_move(struct session *session, unsigned cpu, struct run *run, struct 
 	session_release(session);
 	*session = (struct session){ .options = session->options,
 				     .machine = session->machine,
+				     .listed = session->listed,
 				     .run = run };
 	session->options.cpu = (int)cpu;
 	return set_up_reader(session, err);
+}
+
+void session_copy(struct session *session, const struct session *model,
+		  const struct topology *topology, unsigned cpu, struct run *run)
+{
+	*session = (struct session){ .options = model->options,
+				     .machine = model->machine,
+				     .reader = topology_cpu(topology, cpu),
+				     .listed = model->listed,
+				     .profile = model->profile,
+				     .actual = model->actual,
+				     .run = run,
+				     .hardware = model->hardware };
+	session->machine.topology = *topology;
+	session->options.progress = NULL;
+	if (model->backend == BACKEND_PERF)
+		session->options.backend = BACKEND_PERF;
+	pmu_init(&session->pmu, &model->pmu.id, choose_family(session));
+	run->machine = model->run->machine;
+	run->machine.backend = run->machine.prefetch = NULL;
+	run->topology = model->run->topology;
+	run->profile = model->run->profile;
+	run->cpu_profile = model->run->cpu_profile;
+}
+
+bool session_is_other_kind(const struct session *session, const struct topology_cpu *cpu)
+{
+	return session->pmu.id.hybrid && cpu->efficiency_core != session->reader->efficiency_core;
 }
 
 const struct topology_cpu *session_other_kind(const struct session *session)
 {
 	if (!session->pmu.id.hybrid || session->options.cpu >= 0 || !uses_own_profile(session))
 		return NULL;
-	return best_reader(&session->machine.topology, !session->reader->efficiency_core);
+	return best_reader(session, !session->reader->efficiency_core);
 }
 
 void session_close(struct session *session)

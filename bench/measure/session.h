@@ -25,6 +25,7 @@ struct session_options {
 	enum backend backend;
 	uint64_t seed;
 	int cpu;	   /* -1 to choose one */
+	const char *cpus;  /* a list to choose it from, and to visit; or NULL */
 	bool force;	   /* take counters that are in use */
 	uint64_t deadline; /* by clock_ns(), after which nothing more is measured; 0 for none */
 	void (*progress)(const char *text); /* may be NULL */
@@ -34,6 +35,7 @@ struct session {
 	struct session_options options;
 	struct machine machine;
 	const struct topology_cpu *reader; /* the CPU that runs the kernels and is counted */
+	const bool *listed;		   /* options.cpus, by index in the topology; or NULL */
 	struct pmu pmu;
 	const struct profile *profile; /* the table under test; NULL if the CPU has none */
 	const struct profile
@@ -45,6 +47,7 @@ struct session {
 	struct counters counters;      /* the reader's */
 	bool architectural_only;       /* a hypervisor filters every other core event */
 	bool paused_watchdog;
+	bool joined; /* its registers are a host's, which puts them back */
 	enum prefetch_state prefetch,
 		usual_prefetch;	 /* now, and where an experiment says nothing */
 	struct latencies levels; /* the reader's L1, L2 and memory, once a chase has needed them */
@@ -63,6 +66,15 @@ int session_open(struct session *session, const struct session_options *options,
 /* Releases the reader, and goes on as if opened for `cpu` and `run`, on the same machine. */
 int session_move(struct session *session, unsigned cpu, struct run *run, struct error *err);
 
+/*
+ * As if `model` had been opened for `cpu`, which is of its kind, and for `run`. The machine stays
+ * the model's, so the copy is released but never closed.
+ */
+void session_copy(struct session *session, const struct session *model,
+		  const struct topology *topology, unsigned cpu, struct run *run);
+
+bool session_is_other_kind(const struct session *session, const struct topology_cpu *cpu);
+
 /* The best reader among a hybrid CPU's other kind of core. NULL if the options name one kind. */
 const struct topology_cpu *session_other_kind(const struct session *session);
 
@@ -78,6 +90,12 @@ int session_check_time(const struct session *session, struct error *err);
  * watchdog, with a note for each. On failure nothing stays open.
  */
 int session_open_registers(struct session *session, struct error *err);
+
+/* A host counts nothing. It holds the lock and the journal for sessions that count at once. */
+int session_open_host(struct session *host, struct error *err);
+
+/* Before session_claim(). */
+void session_join(struct session *session, const struct session *host);
 
 /* Pins the calling thread to the reader, and opens its counters by the first backend that works. */
 int session_claim(struct session *session, struct error *err);

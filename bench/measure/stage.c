@@ -266,7 +266,7 @@ static const char *stage_with(struct stage *stage, const struct session *session
 
 	*stage = (struct stage){ .cpu = session->reader->id,
 				 .stride = experiment->stride ? experiment->stride : usual_stride };
-	if (experiment->every_slot &&
+	if (experiment->every_slot && !session->listed &&
 	    (session->backend == BACKEND_PERF || session->options.backend == BACKEND_PERF))
 		return "perf chooses the counters itself";
 	if (experiment->kernel == KERNEL_ATOMIC && stage->stride % sizeof(uint64_t))

@@ -27,11 +27,13 @@ struct logged {
 struct write_log {
 	struct msr_ops ops;
 	struct msr device;
-	struct logged last_read;
 	size_t used;
 	bool overflowed;
 	struct logged slots[SLOTS];
 };
+
+/* Writes come one at a time, but reads from many threads at once. */
+static _Thread_local struct logged last_read;
 
 static void note_write(struct write_log *log, uint32_t reg, uint64_t value)
 {
@@ -50,11 +52,11 @@ static void note_write(struct write_log *log, uint32_t reg, uint64_t value)
 		return;
 	log->slots[at] = (struct logged){ value, reg, SLOT_WRITTEN };
 	log->used++;
-	if (!first || log->last_read.kind == SLOT_FREE || log->last_read.reg != reg)
+	if (!first || last_read.kind == SLOT_FREE || last_read.reg != reg)
 		return;
 	while (log->slots[at].kind != SLOT_FREE)
 		at = (at + 1) % SLOTS;
-	log->slots[at] = log->last_read;
+	log->slots[at] = last_read;
 	log->used++;
 }
 
@@ -64,7 +66,7 @@ static int log_read(void *self, unsigned cpu, uint32_t reg, uint64_t *value, str
 
 	if (log->device.ops->read(log->device.self, cpu, reg, value, err) < 0)
 		return -1;
-	log->last_read = (struct logged){ *value, reg, SLOT_FOUND };
+	last_read = (struct logged){ *value, reg, SLOT_FOUND };
 	return 0;
 }
 
@@ -89,6 +91,7 @@ void write_log_attach(struct msr *device)
 	struct write_log *log = must_have(calloc(1, sizeof(*log)));
 
 	log->ops = (struct msr_ops){ device->ops->name, log_read, log_write, log_close };
+	last_read.kind = SLOT_FREE;
 	log->device = *device;
 	*device = (struct msr){ &log->ops, log };
 }

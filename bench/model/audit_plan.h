@@ -9,6 +9,7 @@ struct planned_experiment {
 	int cpu, node;
 	LIST(unsigned) holders;
 	size_t bytes;
+	size_t batch; /* of a visit, from 1 */
 };
 
 struct audit_plan {
@@ -19,6 +20,6 @@ struct audit_plan {
 		int counters; /* usable ones; -1 if unknown */
 		enum mcdram_mode mcdram;
 	} machine;
-	LIST(struct planned_experiment) experiments;
+	LIST(struct planned_experiment) experiments, visits;
 	LIST(const char *) notes;
 };

@@ -24,6 +24,7 @@ struct finding {
 	const char *role;	  /* at fault; in a sweep, the bit or event */
 	LIST(const char *) roles; /* that passed */
 	int cpu;		  /* its reader, if the run has several; else -1 */
+	const char *part;	  /* of the machine, which differs from its peers: "core 2" */
 	const char *witness;	  /* "uncore" if the memory controllers showed it */
 	bool detail;		  /* only -v shows it: the tables, or other findings, say as much */
 

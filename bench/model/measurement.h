@@ -240,6 +240,7 @@ enum measurement_status {
 struct measurement {
 	const char *name;
 	const char *reader;  /* the tag of its reader_cpu */
+	bool visit;	     /* one of the few that each of many CPUs runs */
 	const char *summary; /* of a forum case's variant */
 	enum measurement_status status;
 	double accesses; /* the true number of lines behind the totals; 0 if nobody knows it */

@@ -62,26 +62,20 @@ static void add_register(struct run *whole, struct written_register *added)
 	list_add(whole->pool, whole->registers, added);
 }
 
-void readers_add(struct run *whole, const struct run *part, unsigned cpu, const char *kind,
-		 const char *tag)
+/* `tag` ends the names, and `owner` is the reader's own tag. */
+static void take_in(struct run *whole, const struct run *part, const char *tag, const char *owner)
 {
 	struct pool *pool = whole->pool;
-	struct reader_cpu *reader = add_reader(whole, part, cpu, kind);
 
-	reader->tag = tag;
-	if (holder_of_profile(whole, reader) == reader) {
-		reader->profile = part->profile;
-		reader->cpu_profile = part->cpu_profile;
-	}
 	for_each (measurement, part->measurements) {
 		measurement->name = pool_format(pool, "%s@%s", measurement->name, tag);
-		measurement->reader = tag;
+		measurement->reader = owner;
 		list_add(pool, whole->measurements, measurement);
 	}
 	for_each (obstacle, part->obstacles) {
-		if (obstacle.experiment)
+		if (obstacle.experiment && tag)
 			obstacle.experiment = pool_format(pool, "%s@%s", obstacle.experiment, tag);
-		obstacle.reader = tag;
+		obstacle.reader = owner;
 		list_add(pool, whole->obstacles, obstacle);
 	}
 	for_each (note, part->notes)
@@ -89,6 +83,58 @@ void readers_add(struct run *whole, const struct run *part, unsigned cpu, const 
 	for_each (written, part->registers)
 		add_register(whole, written);
 	whole->uncore_taken |= part->uncore_taken;
+}
+
+void readers_add(struct run *whole, const struct run *part, unsigned cpu, const char *kind,
+		 const char *tag)
+{
+	struct reader_cpu *reader = add_reader(whole, part, cpu, kind);
+
+	reader->tag = tag;
+	if (holder_of_profile(whole, reader) == reader) {
+		reader->profile = part->profile;
+		reader->cpu_profile = part->cpu_profile;
+	}
+	take_in(whole, part, tag, tag);
+}
+
+void readers_add_visit(struct run *whole, const struct run *part, unsigned cpu, const char *kind)
+{
+	const struct reader_cpu *known = reader_on(whole, cpu);
+	const char *tag = pool_format(whole->pool, "cpu%u", cpu);
+
+	for_each (measurement, part->measurements)
+		measurement->visit = true;
+	if (known) {
+		take_in(whole, part, tag, known->tag);
+		return;
+	}
+	readers_add(whole, part, cpu, kind, tag);
+	whole->readers.at[whole->readers.count - 1]->visit_only = true;
+}
+
+void readers_add_shared(struct run *whole, const struct run *part)
+{
+	take_in(whole, part, NULL, NULL);
+}
+
+const struct reader_cpu *reader_on(const struct run *run, unsigned cpu)
+{
+	for_each (reader, run->readers)
+		if (reader->cpu == cpu)
+			return reader;
+	return NULL;
+}
+
+bool run_has_visits(const struct run *run)
+{
+	for_each (reader, run->readers)
+		if (reader->visit_only)
+			return true;
+	for_each (measurement, run->measurements)
+		if (measurement->visit)
+			return true;
+	return false;
 }
 
 struct run run_of_reader(const struct run *whole, const struct reader_cpu *reader)

@@ -78,6 +78,7 @@ struct reader_cpu {
 	const char *kind; /* "P-core" or "E-core"; NULL where all cores are alike */
 	const char *profile_name, *backend, *prefetch;
 	unsigned counters;
+	bool visit_only; /* it ran no whole audit */
 	/* As in a run. NULL if the run itself, or an earlier reader, has the profile of that name.
 	 */
 	const struct profile *profile, *cpu_profile;

@@ -52,6 +52,9 @@ uint32_t home_sources(const struct run *run, const struct stage *stage)
 	const struct topology_cpu *reader = topology_cpu(&run->topology, stage->cpu);
 	const uint32_t either = SOURCE_LOCAL_DRAM | SOURCE_REMOTE_DRAM;
 
+	/* No document says whether HBM or CXL memory counts as DRAM, or under its own source. */
+	if (!node->has_cpus && !run->machine.hardware->mcdram)
+		return either | SOURCE_OTHER;
 	if (home_is_unknown(run, stage))
 		return either;
 	if (node->package != reader->package)

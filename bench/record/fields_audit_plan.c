@@ -21,13 +21,15 @@ static TABLE(planned_experiment_table,
 	FIELD("cpu", cpu, ALWAYS),
 	FIELD("node", node, ALWAYS),
 	VALUES("holders", holders, ALWAYS),
-	FIELD("bytes", bytes, ALWAYS | NULLABLE));
+	FIELD("bytes", bytes, ALWAYS | NULLABLE),
+	FIELD("batch", batch, 0));
 #undef STRUCT
 
 #define STRUCT struct audit_plan
 TABLE(audit_plan_table,
 	INLINE("machine", machine, planned_machine_table, ALWAYS),
 	STRUCTS("experiments", experiments, planned_experiment_table, ALWAYS),
+	STRUCTS("visits", visits, planned_experiment_table, 0),
 	VALUES("notes", notes, ALWAYS));
 #undef STRUCT
 /* clang-format on */

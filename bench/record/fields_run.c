@@ -108,6 +108,7 @@ static TABLE(reader_table,
 	FIELD("backend", backend, 0),
 	FIELD("prefetch", prefetch, 0),
 	FIELD("counters", counters, ALWAYS),
+	FIELD("visit_only", visit_only, 0),
 	TYPED("profile", profile, TYPE_PROFILE, 0),
 	TYPED("cpu_profile", cpu_profile, TYPE_PROFILE, 0));
 #undef STRUCT

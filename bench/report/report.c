@@ -1,5 +1,9 @@
 #include "bench/report/report.h"
 
+#include "bench/model/parts.h"
+
+#define MOST_NAMED 30 /* experiments, of one finding on many CPUs */
+
 const char *report_origin(const struct record *record)
 {
 	if (record->run.origin == ORIGIN_SIMULATED)
@@ -46,6 +50,24 @@ void report_add_body(struct page *page, const struct report *report)
 		report->view->fill(page, report->record, report->verbose);
 }
 
+/* That an experiment passed or could not run is the same news from every reader. */
+static const char *cpus_of(struct pool *pool, const struct group *alike)
+{
+	const struct finding *first = alike->members.at[0];
+	struct cpu_ids cpus = { 0 };
+
+	for_each (member, alike->members) {
+		const struct finding *finding = member;
+		bool routine = finding->experiment && !finding_blocks_verdict(finding) &&
+			       (finding->result == RESULT_PASS || finding->result == RESULT_SKIP);
+
+		if (finding->cpu >= 0 && !finding->part && !routine &&
+		    (!finding->detail || first->detail))
+			list_add(pool, cpus, finding->cpu);
+	}
+	return cpus.count ? pool_format(pool, "on %s, ", cpu_ids_text(pool, &cpus)) : "";
+}
+
 /* Findings that say the same of several experiments are shown once. */
 static void add_alike(struct page *page, const struct group *alike, bool verbose)
 {
@@ -55,34 +77,25 @@ static void add_alike(struct page *page, const struct group *alike, bool verbose
 
 	if (first->detail && !verbose)
 		return;
+	if (first->cpu >= 0)
+		named = MIN(named, MOST_NAMED);
 	for (size_t i = 0; i < named; i++) {
 		const struct finding *finding = alike->members.at[i];
 
 		text_join(subject, sizeof(subject), ", ", or_empty(finding->experiment));
 	}
-	if (named < count)
+	if (named < count && *subject)
 		text_append(subject, sizeof(subject), " and %zu more", count - named);
 	if (first->cause)
 		text_append(subject, sizeof(subject), "%s[%s]", *subject ? " " : "", first->cause);
-	page_item(page, result_names[first->result], "%s%s%s", subject, *subject ? ": " : "",
-		  alike->key);
+	page_item(page, result_names[first->result], "%s%s%s%s", subject, *subject ? ": " : "",
+		  cpus_of(page->pool, alike), alike->key);
 }
 
 void report_add_notes(struct page *page, const struct record *record)
 {
 	for_each (note, record->run.notes)
 		page_item(page, "note", "%s", or_empty(note));
-}
-
-/* That an experiment passed or was skipped is the same news from every reader. */
-static const char *text_with_cpu(struct pool *pool, const struct finding *finding)
-{
-	bool routine = finding->experiment &&
-		       (finding->result == RESULT_PASS || finding->result == RESULT_SKIP);
-
-	return finding->cpu < 0 || routine
-		       ? finding->text
-		       : pool_format(pool, "on CPU %d, %s", finding->cpu, finding->text);
 }
 
 void report_add_findings(struct page *page, const struct report *report)
@@ -94,7 +107,7 @@ void report_add_findings(struct page *page, const struct report *report)
 
 		for_each (finding, report->record->findings.all)
 			if (finding->result == order[i])
-				groups_add(by_text, text_with_cpu(page->pool, finding), finding);
+				groups_add(by_text, finding->text, finding);
 		for_each (alike, by_text->all)
 			add_alike(page, alike, report->verbose);
 	}

@@ -11,6 +11,7 @@
  *   refuse ERRNO          opening msr fails, and so does switching the watchdog
  *   count                 each start adds 1 to the counters; otherwise they never move
  *   signal N NUMBER       sent to whoever makes the Nth register write from now on
+ *   signal-on CPU N NUMBER  the same, for the Nth write to that CPU
  */
 #define FUSE_USE_VERSION 31
 #include <errno.h>
@@ -36,7 +37,7 @@ struct table {
 
 static struct {
 	struct table values, dropped, allowed;
-	uint64_t writes, signal_at, signal, refusal;
+	uint64_t writes, signal_in, signal_cpu, signal, refusal;
 	bool counts, watchdog;
 } state;
 
@@ -89,8 +90,13 @@ static int obey(char *line)
 	} else if (strcmp(verb, "count") == 0) {
 		state.counts = true;
 	} else if (strcmp(verb, "signal") == 0) {
-		state.signal_at = state.writes + words[0];
+		state.signal_cpu = ANY_CPU;
+		state.signal_in = words[0];
 		state.signal = words[1];
+	} else if (strcmp(verb, "signal-on") == 0) {
+		state.signal_cpu = words[0];
+		state.signal_in = words[1];
+		state.signal = words[2];
 	} else {
 		return -EINVAL;
 	}
@@ -145,7 +151,9 @@ static int write_register(const char *path, uint64_t reg, uint64_t value)
 	put(&state.values, cpu_of(path), unalias(reg), value);
 	if (reg == IA32_PERF_GLOBAL_CTRL && state.counts)
 		count(cpu_of(path), value);
-	if (++state.writes == state.signal_at)
+	state.writes++;
+	if (state.signal_in && (state.signal_cpu == ANY_CPU || state.signal_cpu == cpu_of(path)) &&
+	    --state.signal_in == 0)
 		kill(fuse_get_context()->pid, state.signal);
 	return sizeof(value);
 }

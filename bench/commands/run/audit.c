@@ -17,12 +17,14 @@ static void add_extra_events(struct event_list *list, const struct event_list *e
 }
 
 static void measure_all(struct session *session, const struct experiments *experiments,
-			const struct event_list *extra)
+			const struct event_list *extra, bool whole)
 {
 	struct event_list *list = pool_alloc(session->run->pool, 1, sizeof(*list));
-	const struct measure_options options = { uncore_meter_try(session, uncore_in_doubt),
+	const struct measure_options options = { whole ? uncore_meter_try(session, uncore_in_doubt)
+						       : NULL,
 						 audit_finds_deviation };
-	const struct experiments all = stage_further_homes(session, experiments);
+	const struct experiments all =
+		whole ? stage_further_homes(session, experiments) : *experiments;
 
 	for_each (experiment, all) {
 		events_choose(list, session, experiment);
@@ -42,6 +44,14 @@ void audit_measure(struct session *session, const struct experiments *experiment
 		list_add(run->pool, run->settings.events,
 			 pool_text(run->pool, extra->events[i].name));
 	if (preflight(session, prefetch))
-		measure_all(session, experiments, extra);
+		measure_all(session, experiments, extra, true);
+	session_release(session);
+}
+
+void audit_visit(struct session *session, const struct experiments *experiments,
+		 enum prefetch_state prefetch)
+{
+	if (preflight(session, prefetch))
+		measure_all(session, experiments, NULL, false);
 	session_release(session);
 }

@@ -9,3 +9,7 @@
  */
 void audit_measure(struct session *session, const struct experiments *experiments,
 		   enum prefetch_state prefetch, const struct event_list *extra);
+
+/* The same without the memory controllers, which would see the other CPUs of a batch. */
+void audit_visit(struct session *session, const struct experiments *experiments,
+		 enum prefetch_state prefetch);

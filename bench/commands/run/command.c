@@ -4,6 +4,7 @@
 
 #include "bench/commands/gate.h"
 #include "bench/commands/run/audit.h"
+#include "bench/commands/run/batches.h"
 #include "bench/commands/run/invite.h"
 #include "bench/commands/run/list.h"
 #include "bench/commands/run/view.h"
@@ -91,25 +92,54 @@ static int resolve_events(struct event_list *list, const struct session *session
 
 /* -e is left to the first reader: the same encoding means something else on another kind of core.
  */
-static void audit_other_kind(struct session *session, const struct experiments *experiments,
+static bool audit_other_kind(struct session *session, const struct experiments *experiments,
 			     enum prefetch_state prefetch)
 {
 	const struct topology_cpu *other = session_other_kind(session);
 	struct run *whole = session->run;
 	struct error err;
 
-	if (!other || !whole->measurements.count)
-		return;
+	if (!other || (!whole->measurements.count && !session->listed))
+		return true;
 
 	struct run *part = POOL_COPY(whole->pool, readers_new_part(whole));
 
 	readers_start(whole, session->reader->id, core_kind_name(session->reader));
 	if (session_move(session, other->id, part, &err) < 0) {
 		run_add_error(whole, NULL, &err);
-		return;
+		return false;
 	}
 	audit_measure(session, experiments, prefetch, NULL);
 	readers_add(whole, part, other->id, core_kind_name(other), core_kind_name(other));
+	return true;
+}
+
+static bool has_no_counters(const struct run *run)
+{
+	for_each (obstacle, run->obstacles)
+		if (text_is(obstacle.cause, CAUSE_NO_COUNTERS))
+			return !run->measurements.count;
+	return false;
+}
+
+/* One window is enough for a visit: a count that is off is repeated anyway. */
+static void audit_other_cpus(struct session *session, const struct experiments *experiments,
+			     const struct visits *visits, const struct args *args,
+			     enum prefetch_state prefetch)
+{
+	struct run *whole = session->run;
+	struct visit_rules rules = {
+		whole, { *session }, prefetch, args_has(args, "repeat") ? whole->settings.repeat : 1
+	};
+
+	if (has_no_counters(whole) || !audit_other_kind(session, experiments, prefetch) ||
+	    !visits->count)
+		return;
+	rules.kinds[1] = *session;
+	if (!whole->readers.count)
+		readers_start(whole, session->reader->id,
+			      session->pmu.id.hybrid ? core_kind_name(session->reader) : NULL);
+	batches_measure(&rules, visits);
 }
 
 /* Everything that can be wrong with the options is found before a register is written. */
@@ -120,21 +150,25 @@ static int audit(struct invocation *call, struct session *session, struct error 
 	struct run *run = session->run;
 	struct event_list *extra = pool_alloc(run->pool, 1, sizeof(*extra));
 	struct experiments experiments = { 0 };
+	struct visits visits;
 	struct gate_rules rules;
 	int prefetch = 0;
 
 	if (choose_experiments(&experiments, run->pool, args, err) < 0)
 		return -1;
-	facts_note_memory(session);
+	if (visits_plan(&visits, session, &experiments, args_has(args, "only"), err) < 0)
+		return -1;
+	facts_note_memory(session, &visits);
 	if (args_has(args, "list"))
-		return list_experiments(call, session, &experiments, err);
+		return list_experiments(call, session, &experiments, &visits, err);
 	if (args_choice(args, "prefetch", switches, &prefetch, err) < 0 ||
 	    settings_from_args(&run->settings, args, err) < 0 ||
 	    resolve_events(extra, session, args, err) < 0 ||
 	    gate_prepare(&rules, args, run, err) < 0)
 		return -1;
 	audit_measure(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF, extra);
-	audit_other_kind(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF);
+	audit_other_cpus(session, &experiments, &visits, args,
+			 prefetch ? PREFETCH_ON : PREFETCH_OFF);
 	judge(run, &call->record->findings);
 	gate_apply(&rules, call->record);
 
@@ -172,8 +206,10 @@ const struct command command_run = {
 	.options = { options, settings_option_specs, session_option_specs, catalog_option_specs,
 		     gate_options, record_output_options },
 	.examples = { "sudo pmuaudit run", "sudo pmuaudit run --only 'chase-remote*' -v",
+		      "sudo pmuaudit run --cpu all --format html --output node.html",
 		      "sudo pmuaudit run --format json --output before.json",
 		      "pmuaudit run --simulate westmere-ep --profile nehalem  # exit 1" },
 	.run = run,
+	.many_cpus = true,
 	.view = &view_run,
 };

@@ -63,7 +63,31 @@ static void add_row(struct page *page, const struct planned_experiment *planned)
 	page_cell(page, "%s", or_empty(planned->summary));
 }
 
-static void add_plan(struct page *page, const struct audit_plan *plan)
+static void add_batches(struct page *page, const struct audit_plan *plan, bool verbose)
+{
+	struct cpu_ids cpus = { 0 };
+
+	page_text(page, "Then %zu experiments on single CPUs, those of a batch at once%s:",
+		  plan->visits.count, verbose ? "" : " (-v lists them)");
+	PAGE_TABLE(page, ">batch", "CPUs");
+	for_each (planned, plan->visits) {
+		if (planned.cpu >= 0)
+			list_add(page->pool, cpus, planned.cpu);
+		if (planned_index + 1 < plan->visits.count &&
+		    plan->visits.at[planned_index + 1].batch == planned.batch)
+			continue;
+		PAGE_ROW(page, pool_format(page->pool, "%zu", planned.batch),
+			 cpu_ids_ranges(page->pool, &cpus));
+		list_clear(cpus);
+	}
+	if (!verbose)
+		return;
+	PAGE_TABLE(page, "experiment", ">cpu", ">node", ">holders", ">bytes", "what it does");
+	for_each (planned, plan->visits)
+		add_row(page, &planned);
+}
+
+static void add_plan(struct page *page, const struct audit_plan *plan, bool verbose)
 {
 	const struct planned_machine *machine = &plan->machine;
 
@@ -75,6 +99,8 @@ static void add_plan(struct page *page, const struct audit_plan *plan)
 	PAGE_TABLE(page, "experiment", ">cpu", ">node", ">holders", ">bytes", "what it does");
 	for_each (planned, plan->experiments)
 		add_row(page, &planned);
+	if (plan->visits.count)
+		add_batches(page, plan, verbose);
 }
 
 static int plan_other_kind(struct audit_plan *plan, struct session *session,
@@ -97,9 +123,31 @@ static int plan_other_kind(struct audit_plan *plan, struct session *session,
 	return 0;
 }
 
-int list_experiments(const struct invocation *call, struct session *session,
-		     const struct experiments *experiments, struct error *err)
+static void plan_visits(struct audit_plan *plan, const struct session *model,
+			const struct visits *visits)
 {
+	struct pool *pool = model->run->pool;
+
+	for_each (visit, *visits) {
+		struct run part = readers_new_part(model->run);
+		struct session session;
+
+		visit_session(&session, model, visit, &part);
+		for_each (experiment, visit->experiments) {
+			struct planned_experiment planned = plan_experiment(&session, experiment);
+
+			planned.name = pool_format(pool, "%s@cpu%u", planned.name, visit->cpu->id);
+			planned.batch = visit->batch;
+			list_add(pool, plan->visits, planned);
+		}
+	}
+}
+
+int list_experiments(const struct invocation *call, struct session *session,
+		     const struct experiments *experiments, const struct visits *visits,
+		     struct error *err)
+{
+	const struct session first = *session;
 	const struct experiments all = stage_further_homes(session, experiments);
 	struct audit_plan plan = { .machine = plan_machine(session) };
 	struct page *page = page_new();
@@ -112,7 +160,8 @@ int list_experiments(const struct invocation *call, struct session *session,
 		page_free(page);
 		return -1;
 	}
-	add_plan(page, &plan);
+	plan_visits(&plan, &first, visits);
+	add_plan(page, &plan, call->verbose);
 	report_add_notes(page, call->record);
 	return command_list(call, &audit_plan_table, &plan, page, err);
 }

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "bench/commands/command.h"
-#include "bench/measure/session.h"
+#include "bench/measure/visits.h"
 
 int list_experiments(const struct invocation *call, struct session *session,
-		     const struct experiments *experiments, struct error *err);
+		     const struct experiments *experiments, const struct visits *visits,
+		     struct error *err);

@@ -3,12 +3,15 @@
 
 #include <math.h>
 
+#include "bench/commands/run/machine_view.h"
 #include "bench/model/readers.h"
 #include "bench/report/basics.h"
 #include "bench/report/experiments.h"
 
 /* A rare source gets a column once it has served this share of some experiment's lines. */
 #define NOTABLE_SHARE 0.005
+/* Of many CPUs, -v shows the counts of so many that failed. */
+#define MOST_FAULTY 8
 
 /* How much the ledger gives up to fit a terminal. Each step includes those before it. */
 enum brevity {
@@ -272,7 +275,7 @@ static void add_coverage(struct page *page, const struct findings *findings, boo
 }
 
 /* Returns whether anything was counted. */
-static bool add_reader(struct page *page, const struct record *record, bool verbose)
+static bool add_reader(struct page *page, const struct record *record, bool whole, bool verbose)
 {
 	struct analyses ran = { 0 }, of_sources = { 0 };
 	bool counted = false;
@@ -298,7 +301,7 @@ static bool add_reader(struct page *page, const struct record *record, bool verb
 	add_basics(page, &record->findings, verbose || !of_sources.count);
 	for_each (event, record->run.settings.events)
 		add_user_event(page, &ran, event);
-	if (record->findings.roles.count)
+	if (record->findings.roles.count && whole)
 		add_coverage(page, &record->findings, verbose);
 	if (!verbose)
 		return true;
@@ -309,21 +312,40 @@ static bool add_reader(struct page *page, const struct record *record, bool verb
 	return true;
 }
 
+/* The machine's tables stand for them. */
+static void hide_sound_visits(struct record *part, const struct groups *results)
+{
+	size_t kept = 0;
+
+	for_each (analysis, part->findings.analyses)
+		if (!analysis->measurement->visit ||
+		    text_is(result_of_experiment(results, analysis->measurement->name), "fail"))
+			part->findings.analyses.at[kept++] = analysis;
+	part->findings.analyses.count = kept;
+}
+
 static void fill(struct page *page, const struct record *record, bool verbose)
 {
-	bool counted = !record->run.readers.count && add_reader(page, record, verbose);
+	bool counted = !record->run.readers.count && add_reader(page, record, true, verbose);
+
+	const struct groups *results = results_by_experiment(page->pool, &record->findings);
+	size_t faulty = 0;
 
 	for_each (reader, record->run.readers) {
-		const struct record part = { .run = run_of_reader(&record->run, reader),
-					     .findings = findings_of_reader(&record->findings,
-									    reader) };
+		struct record part = { .run = run_of_reader(&record->run, reader),
+				       .findings = findings_of_reader(&record->findings, reader) };
 
+		if (reader->visit_only &&
+		    (!verbose || part.findings.verdict != VERDICT_FAIL || faulty++ >= MOST_FAULTY))
+			continue;
+		hide_sound_visits(&part, results);
 		page_heading(page, "%s%sCPU %u, profile %s: %s", or_empty(reader->kind),
 			     reader->kind ? ", " : "", reader->cpu,
 			     reader->profile_name ? reader->profile_name : "none",
 			     verdict_names[part.findings.verdict]);
-		counted |= add_reader(page, &part, verbose);
+		counted |= add_reader(page, &part, !reader->visit_only, verbose);
 	}
+	machine_add_tables(page, record);
 	if (counted && !verbose)
 		page_text(page, "-v shows every count and its bounds; --only 'basic-*' tests FLOPs "
 				"and more.");
@@ -331,4 +353,4 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		page_heading(page, "Findings");
 }
 
-const struct view view_run = { .fill = fill };
+const struct view view_run = { .fill = fill, .chart = machine_draw };

@@ -129,10 +129,10 @@ static void check_each_counter(struct audit *audit, struct analysis *analysis,
 	size_t first = audit->findings->all.count;
 	bool all_failed = true;
 
-	for (unsigned pass = 0; pass < analysis->measurement->conditions->passes; pass++) {
+	for (int pass = 0; anchor_at(analysis->measurement, pass); pass++) {
 		size_t before = result->failures;
 
-		check_counts(audit, analysis, (int)pass, result);
+		check_counts(audit, analysis, pass, result);
 		all_failed &= result->failures > before;
 	}
 	/* If every counter fails, the fault is the event's, which an earlier experiment has named.
@@ -213,10 +213,9 @@ bool audit_finds_deviation(const struct run *run, const struct measurement *meas
 		return false;
 
 	bool every_slot = measurement->conditions->every_slot;
-	int passes = every_slot ? (int)measurement->conditions->passes : 1;
 	struct expectations all;
 
-	for (int pass = 0; pass < passes; pass++) {
+	for (int pass = 0; pass == 0 || (every_slot && anchor_at(measurement, pass)); pass++) {
 		expectations_of(&all, run, measurement, every_slot ? pass : ALL_PASSES);
 		for_each_expectation (one, &all)
 			if (assess(&all, one) > ASSESSED_EXCUSED)

@@ -64,7 +64,10 @@ static void describe_count(char *text, const struct expectations *all,
 		    percent(all, one->counted.value));
 	if (all->pass == ALL_PASSES)
 		return;
-	text_append(text, TEXT_SIZE, " on counter %d", slot->counter);
+	if (slot->counter < 0)
+		text_append(text, TEXT_SIZE, " on a counter that perf chose");
+	else
+		text_append(text, TEXT_SIZE, " on counter %d", slot->counter);
 	if (slot->offcore_register >= 0)
 		text_append(text, TEXT_SIZE, " through OFFCORE_RSP_%d", slot->offcore_register);
 }

@@ -25,7 +25,8 @@ static bool is_in_view(const struct expectations *all, const struct count *count
 	return count->status == COUNTED && count->slot && count->role &&
 	       count->role->quantity != QUANTITY_UNLISTED &&
 	       (count->role->sources || role_answer(count->role)) &&
-	       (all->pass == ALL_PASSES || (int)count->slot->pass == all->pass);
+	       (!all->anchor || count == all->anchor ||
+		(count->slot->pass == all->anchor->slot->pass && count->role != all->anchor->role));
 }
 
 bool expectation_includes(const struct expectations *all, const struct expectation *one,
@@ -193,6 +194,14 @@ static void read_prefetches(struct expectations *all)
 		all->nearer = ((all->source & -all->source) - 1) & ~SOURCE_ANY_MISS;
 }
 
+const struct count *anchor_at(const struct measurement *measurement, int index)
+{
+	for_each (count, measurement->counts)
+		if (count->slot && count->role == ROLE(LLC_MISSES) && index-- == 0)
+			return count;
+	return NULL;
+}
+
 void expectations_gather(struct expectations *all, const struct run *run,
 			 const struct measurement *measurement, int pass)
 {
@@ -202,6 +211,7 @@ void expectations_gather(struct expectations *all, const struct run *run,
 		.run = run,
 		.measurement = measurement,
 		.pass = pass,
+		.anchor = pass == ALL_PASSES ? NULL : anchor_at(measurement, pass),
 		.lines = measurement->accesses,
 		.slack = run_tolerance(run) * measurement->accesses,
 		.source = conditions->stage.source,

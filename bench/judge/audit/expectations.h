@@ -31,9 +31,11 @@ struct companion {
 struct expectations {
 	const struct run *run;
 	const struct measurement *measurement;
-	int pass;     /* only counts of this pass, or ALL_PASSES */
-	double lines; /* the true count */
-	double slack; /* the tolerance, in counts */
+	int pass; /* ALL_PASSES, or the index of the one count of LLC_MISSES to judge, with its pass
+		   */
+	const struct count *anchor; /* that count, or NULL */
+	double lines;		    /* the true count */
+	double slack;		    /* the tolerance, in counts */
 	uint32_t source;
 	struct outcomes outcomes;
 	bool chase, held; /* the order is random; another core has the lines */
@@ -57,6 +59,9 @@ struct expectations {
 #define for_each_expectation(each, all)                                                            \
 	for (const struct expectation *(each) = (all)->items;                                      \
 	     (each) < (all)->items + (all)->count; (each)++)
+
+/* The counts of LLC_MISSES in turn; NULL past the last. */
+const struct count *anchor_at(const struct measurement *measurement, int index);
 
 /* Gathers what each role counted. expectations_of() in bounds.h goes on from there. */
 void expectations_gather(struct expectations *all, const struct run *run,

@@ -247,6 +247,9 @@ void chart_ledger(const struct record *record, FILE *out)
 	for_each (analysis, findings->analyses) {
 		const char *name = or_empty(analysis->measurement->name);
 
+		if (analysis->measurement->visit &&
+		    !text_is(result_of_experiment(results, name), "fail"))
+			continue;
 		if (analysis->ledger)
 			add_ledger(chart, findings, analysis, result_of_experiment(results, name));
 		add_sums(chart, analysis, findings->analyses.count > 1 ? name : "");
