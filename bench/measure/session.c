@@ -9,6 +9,13 @@
 #include "bench/measure/facts.h"
 #include "bench/measure/stage.h"
 
+/* A topology does not say which instructions its CPUs have, so its plan leaves none out. */
+static struct cpuid_leaf every_feature(void *self, uint32_t leaf, uint32_t subleaf)
+{
+	(void)self, (void)leaf, (void)subleaf;
+	return (struct cpuid_leaf){ ~0U, ~0U, ~0U, ~0U };
+}
+
 static int open_machine(struct session *session, struct error *err)
 {
 	const struct session_options *options = &session->options;
@@ -22,9 +29,11 @@ static int open_machine(struct session *session, struct error *err)
 	if (options->fault_count)
 		return error_set(err, ERROR_USAGE, "add --simulate MACHINE",
 				 "--fault applies only to a simulated machine");
-	if (options->topology)
-		return topology_read(&session->machine.topology, options->topology, err);
-	return machine_open_native(&session->machine, err);
+	if (!options->topology)
+		return machine_open_native(&session->machine, err);
+	session->machine.cpuid = (struct cpuid){ .query = every_feature };
+	session->machine.widest_isa = ISA_AVX512;
+	return topology_read(&session->machine.topology, options->topology, err);
 }
 
 /* The best reader can host the most experiments, away from the interrupts that CPU 0 takes. */
