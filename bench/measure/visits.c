@@ -77,12 +77,11 @@ static void add_experiment(struct planner *planner, struct visit *visit,
 /* A CPU whose node has no memory reads the nearest. */
 static void add_own_experiments(struct planner *planner, struct visit *visit)
 {
-	static const char *const names[] = { "counter-slots", "chase-local" };
 	const struct topology_node *home = topology_nearest_node(planner->topology, visit->cpu);
 
-	for (size_t i = 0; home && i < ARRAY_SIZE(names); i++) {
-		struct experiment *experiment = experiment_named(planner->audit, names[i]);
-
+	for_each (experiment, *planner->audit) {
+		if (!home || experiment->each != EACH_CPU)
+			continue;
 		if ((int)home->id != visit->cpu->node) {
 			experiment = POOL_COPY(planner->pool, *experiment);
 			experiment->home = HOME_NODE;
@@ -101,18 +100,19 @@ static void add_home(struct planner *planner, struct visit *visit, const struct 
 	    (near && home->has_cpus && planner->session->hardware->mcdram))
 		return;
 
-	const struct experiment experiment = {
-		pool_format(planner->pool, "chase-%s-node%u",
-			    !home->has_cpus ? "cpuless"
-			    : near	    ? "other"
-					    : "remote",
-			    home->id),
-		"random chase over that node's memory",
-		.home = HOME_NODE,
-		.node = home->id,
-	};
+	for_each (model, *planner->audit) {
+		if (model->each != EACH_NODE ||
+		    model->home != (near ? HOME_OTHER_NODE : HOME_REMOTE))
+			continue;
 
-	add_experiment(planner, visit, POOL_COPY(planner->pool, experiment));
+		struct experiment *experiment = POOL_COPY(planner->pool, *model);
+
+		experiment->name = pool_format(planner->pool, "%s%s%u", model->name,
+					       near ? "" : "-node", home->id);
+		experiment->home = HOME_NODE;
+		experiment->node = home->id;
+		add_experiment(planner, visit, experiment);
+	}
 }
 
 /* How many leaders of its package come before this one. */
@@ -160,30 +160,20 @@ static int next_package(const struct planner *planner, int package)
  */
 static void add_shared_experiments(struct planner *planner, struct visit *visit)
 {
-	static const char *const names[] = { "chase-llc", "chase-peer-dirty", "chase-near-dirty",
-					     "chase-remote-dirty" };
 	int package = visit->cpu->package, next = next_package(planner, package);
 	size_t rank = rank_of(planner, visit);
 	const struct visit *near = leader_at(planner, package, rank + 1);
 
 	visit->domains[1] = near->domains[0];
 	visit->domains[2] = leader_at(planner, next, rank)->domains[0];
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		add_experiment(planner, visit, experiment_named(planner->audit, names[i]));
+	for_each (experiment, *planner->audit)
+		if (experiment->each == EACH_L3)
+			add_experiment(planner, visit, experiment);
 	add_home(planner, visit, topology_node(planner->topology, near->cpu->node));
 	for (; next != package; next = next_package(planner, next))
 		add_home(planner, visit,
 			 topology_node(planner->topology,
 				       leader_at(planner, next, rank)->cpu->node));
-}
-
-bool visits_read_node(const struct visits *visits, unsigned node)
-{
-	for_each (visit, *visits)
-		for_each (experiment, visit->experiments)
-			if (experiment->home == HOME_NODE && experiment->node == node)
-				return true;
-	return false;
 }
 
 static bool has_source_for(const struct session *session, const struct topology_cpu *cpu,

@@ -37,7 +37,14 @@ int visits_plan(struct visits *visits, const struct session *session,
 		const struct experiments *experiments, bool as_given, struct error *err);
 
 /* Whether any visit reads the memory of that node by name. */
-bool visits_read_node(const struct visits *visits, unsigned node);
+static inline bool visits_read_node(const struct visits *visits, unsigned node)
+{
+	for_each (visit, *visits)
+		for_each (experiment, visit->experiments)
+			if (experiment->home == HOME_NODE && experiment->node == node)
+				return true;
+	return false;
+}
 
 /* A session for the visit, like `model` and on its machine. It sees only its own holders. */
 void visit_session(struct session *session, const struct session *model, const struct visit *visit,

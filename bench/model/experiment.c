@@ -18,6 +18,7 @@ const char *const pages_names[] = { "huge", "small", "1g", NULL };
 const char *const holder_names[] = { "none", "peer", "near", "remote", NULL };
 const char *const line_state_names[] = { "clean", "dirty", "shared", NULL };
 const char *const streamers_names[] = { "none", "peer", "peer-pair", "remote", NULL };
+const char *const each_names[] = { "none", "cpu", "l3", "node", NULL };
 
 struct experiment *experiment_named(const struct experiments *experiments, const char *name)
 {

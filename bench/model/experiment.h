@@ -99,6 +99,14 @@ enum streamers {
 	STREAMERS_REMOTE,    /* one in another package, on its own memory */
 };
 
+/* Who runs it again in an audit of many CPUs. */
+enum each {
+	EACH_NONE,
+	EACH_CPU,  /* several at once, so it must need only its own core */
+	EACH_L3,   /* one CPU behind each */
+	EACH_NODE, /* that CPU, on each node that is chosen for it at the distance of `home` */
+};
+
 enum uncore_need {
 	UNCORE_ANY,
 	UNCORE_CHANNELS, /* no stand-in for the memory channels will do */
@@ -114,6 +122,7 @@ extern const char *const pages_names[];
 extern const char *const holder_names[];
 extern const char *const line_state_names[];
 extern const char *const streamers_names[];
+extern const char *const each_names[];
 
 /* All zeros is a random chase over flushed local memory. */
 struct experiment {
@@ -128,6 +137,7 @@ struct experiment {
 	enum holder holder;
 	enum line_state state; /* in the holder's cache */
 	enum streamers streamers;
+	enum each each;
 	bool vector;	   /* full-width accesses instead of one scalar access a line */
 	bool saturated;	   /* other cores load the memory system meanwhile */
 	bool every_slot;   /* one known answer through every counter and register */

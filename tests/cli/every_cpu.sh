@@ -78,7 +78,7 @@ json '[.visits | group_by(.batch)[] | (map(select(.holders != []) | {l3: (.holde
 
 cxl='pack:2 [numa(memory=8GB)] [numa(memory=8GB)] l3:1 l2:2 l1:1 core:1 pu:1'
 plan "$cxl" zen5
-json '[.visits[] | select(.name | test("cpuless")).node] == [1, 3] and .notes == []'
+json '[.visits[] | select(.node % 2 == 1) | [.cpu, .node]] == [[1, 1], [3, 3]] and .notes == []'
 plan "$cxl" sapphire-rapids
 json 'all(.visits[]; .node % 2 == 0) and (.notes[0] | test("untested: node 1, 3"))'
 
