@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "bench/cli/destination.h"
+#include "bench/record/load.h"
 #include "pmu/datafile.h"
 #include "pmu/profile.h"
 
@@ -38,6 +39,21 @@ static int check_input(const struct outputs *outputs, const char *path)
 	struct file_id id;
 
 	return strcmp(path, "-") != 0 && file_id_of(&id, path) ? check_id(outputs, &id, path) : 0;
+}
+
+/* A directory stands for the records in it. The command itself reports one that has none. */
+static int check_operand(const struct outputs *outputs, const char *operand)
+{
+	struct pool *pool = pool_new();
+	struct record_paths paths = { 0 };
+	struct error ignored;
+	int status = 0;
+
+	record_list(pool, &paths, operand, &ignored);
+	for (size_t i = 0; status == 0 && i < paths.count; i++)
+		status = check_input(outputs, paths.at[i]);
+	pool_free(pool);
+	return status;
 }
 
 static int check_profile(const struct outputs *outputs, const char *name)
@@ -202,7 +218,7 @@ int overwrite_check(const struct command *command, const struct args *args, stru
 	if (command->runs_a_program)
 		return args->operand_count ? check_program(&outputs, args->operands) : 0;
 	for (size_t i = 0; names_files(command->operands) && i < args->operand_count; i++)
-		if (check_input(&outputs, args->operands[i]) < 0)
+		if (check_operand(&outputs, args->operands[i]) < 0)
 			return -1;
 	return 0;
 }

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "bench/commands/record_digest.h"
-#include "bench/judge/compare/compare.h"
+#include "bench/judge/compare/pair.h"
 #include "bench/record/load.h"
 
 #define THIS_RUN "this run"
@@ -106,7 +106,7 @@ static void apply_baseline(struct digests *digests, struct record *record)
 {
 	const struct digest *now = digests_add_record(digests, record, THIS_RUN);
 
-	compare_pair(&record->findings, digests->all.at[0], now, run_tolerance(&record->run));
+	compare_pair(&record->findings, digests->all.at[0], now, run_tolerance(&record->run), 0);
 	for_each (change, record->findings.comparison->machine)
 		run_add_note(&record->run, "Since the baseline, %s went from '%s' to '%s'.",
 			     change.key, change.before, change.after);

@@ -1,6 +1,7 @@
 /* The comparison of many machines' records, with which both `compare` and `fleet` end. */
 #pragma once
 
+#include "bench/commands/args.h"
 #include "bench/commands/record_digest.h"
 
 /* Only a digest is kept of each record, so that thousands fit. */
@@ -8,9 +9,15 @@ struct peer_records {
 	struct record *result;
 	struct digests *digests;
 	double tolerance;
+	uint32_t ignored; /* by enum trait */
 };
 
+extern const struct option_spec peer_options[];
+
 struct peer_records peers_start(struct record *result, double tolerance);
+
+/* Reads `peer_options`. */
+int peers_from_args(struct peer_records *peers, const struct args *args, struct error *err);
 
 /* Refuses a record of another command or origin than the first. Reports call it `name`. */
 int peers_add(struct peer_records *peers, const struct record *record, const char *name,

@@ -3,9 +3,14 @@
 
 #include <math.h>
 
-#include "bench/model/comparison.h"
+#include "bench/commands/peers_chart.h"
+#include "bench/report/machines.h"
 
-#define CHANGES_SHOWN 4
+enum {
+	CHANGES_SHOWN = 4,
+	ODD_SHOWN = 5,
+	ODD_SHOWN_IF_VERBOSE = 100,
+};
 
 static void add_record(struct page *page, const char *label, const struct compared_record *record)
 {
@@ -55,12 +60,22 @@ static void add_side(struct page *page, const struct side *side)
 		page_cell(page, "%s", *result ? result : "-");
 }
 
-static void add_odd(struct page *page, const struct odd_record *odd, bool verbose)
+static void add_speeds(struct page *page, const struct odd_record *odd, bool verbose)
+{
+	PAGE_TABLE(page, "timed", "unit", ">typical", ">this one");
+	for (size_t i = 0; i < odd->speeds.count && (verbose || i < CHANGES_SHOWN); i++) {
+		const struct speed_change *speed = &odd->speeds.at[i];
+
+		PAGE_ROW(page, speed->name, text_is(speed->figure, "gb_per_s") ? "GB/s" : "ns");
+		page_number(page, 1, speed->typical);
+		page_number(page, 1, speed->value);
+	}
+}
+
+static void add_changes(struct page *page, const struct odd_record *odd, bool verbose)
 {
 	size_t shown = verbose ? odd->changes.count : MIN(odd->changes.count, CHANGES_SHOWN);
 
-	page_heading(page, "%s", odd->file);
-	add_facts(page, &odd->machine, "typical", "this one");
 	page_table(page);
 	page_column(page, ALIGN_LEFT, "experiment");
 	page_column(page, ALIGN_LEFT, "count");
@@ -80,30 +95,37 @@ static void add_odd(struct page *page, const struct odd_record *odd, bool verbos
 			  odd->differences);
 }
 
-static void add_groups(struct page *page, const struct findings *findings, bool verbose)
+static void add_odd(struct page *page, const struct odd_record *odd, bool verbose)
 {
-	page_table(page);
-	page_column(page, ALIGN_RIGHT, "records");
-	page_column(page, ALIGN_RIGHT, "odd");
-	page_column(page, ALIGN_LEFT, "typical");
-	page_column(page, ALIGN_LEFT, "like machines");
-	for_each (group, findings->groups) {
-		const struct machine_facts *machine = &group->machine;
+	page_heading(page, "%s", odd->file);
+	add_facts(page, &odd->machine, "typical", "this one");
+	if (odd->speeds.count)
+		add_speeds(page, odd, verbose);
+	if (odd->changes.count)
+		add_changes(page, odd, verbose);
+}
 
+static void add_groups(struct page *page, const struct record *record, bool verbose)
+{
+	size_t odd_count = 0, most = verbose ? ODD_SHOWN_IF_VERBOSE : ODD_SHOWN;
+
+	PAGE_TABLE(page, ">records", ">odd", "typical", "like machines");
+	for_each (group, record->findings.groups) {
 		page_row(page);
 		page_cell(page, "%zu", group->files.count);
 		page_cell(page, "%zu", group->odd.count);
 		page_cell(page, "%s", verdict_names[group->verdict]);
-		if (machine->hardware)
-			page_cell(page, "%u x %s, profile %s, %u NUMA nodes",
-				  machine->hardware->packages, or_empty(machine->cpu),
-				  or_empty(machine->profile), machine->hardware->nodes);
-		else
-			page_cell(page, "%s", or_empty(machine->profile));
+		page_cell(page, "%s: %s",
+			  machines_folded(page->pool, record, group->files, group->hosts),
+			  machines_kind(page->pool, &group->machine));
 	}
-	for_each (group, findings->groups)
+	for_each (group, record->findings.groups)
 		for_each (odd, group->odd)
-			add_odd(page, &odd, verbose);
+			if (odd_count++ < most)
+				add_odd(page, &odd, verbose);
+	if (odd_count > most)
+		page_text(page, "%s has such tables for more of the %zu odd machines.",
+			  verbose ? "The JSON" : "-v", odd_count);
 }
 
 static void fill(struct page *page, const struct record *record, bool verbose)
@@ -111,7 +133,7 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 	if (record->findings.comparison)
 		add_pair(page, record->findings.comparison);
 	else
-		add_groups(page, &record->findings, verbose);
+		add_groups(page, record, verbose);
 }
 
 static const char *verdict(const struct record *record)
@@ -119,10 +141,11 @@ static const char *verdict(const struct record *record)
 	const struct findings *findings = &record->findings;
 
 	if (findings->verdict == VERDICT_PASS)
-		return "PASS, nothing regressed";
+		return findings->groups.count ? "PASS, no machine fails or differs from its peers"
+					      : "PASS, nothing regressed";
 	return findings->verdict == VERDICT_FAIL && findings->groups.count
-		       ? "FAIL, a machine fails or counts unlike its group"
+		       ? "FAIL, a machine fails or differs from its peers"
 		       : NULL;
 }
 
-const struct view view_compare = { .fill = fill, .verdict = verdict };
+const struct view view_compare = { .fill = fill, .chart = chart_peers, .verdict = verdict };

@@ -323,4 +323,7 @@ void session_release(struct session *session)
 	counters_close(&session->counters);
 	if (close_registers(session, &err) < 0)
 		run_add_error(session->run, NULL, &err);
+	for_each (written, session->run->registers)
+		if (session->hardware && written->address == session->pmu.family->prefetch_msr)
+			session->hardware->prefetchers = written->found;
 }

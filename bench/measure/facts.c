@@ -1,10 +1,12 @@
 #include "bench/measure/facts.h"
 
+#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
 
 #include "bench/measure/stage.h"
+#include "msr/base/groups.h"
 #include "msr/base/text.h"
 
 #define CPU_SYSFS "/sys/devices/system/cpu"
@@ -36,15 +38,47 @@ static const char *read_microcode(struct pool *pool, unsigned cpu)
 			 line && sscanf(line, " microcode : %31s", version) == 1 ? version : NULL);
 }
 
-static enum answer read_turbo(void)
+static enum answer read_turbo(unsigned cpu)
 {
+	char own[96];
 	long value;
 
+	snprintf(own, sizeof(own), CPU_SYSFS "/cpu%u/cpufreq/boost", cpu);
 	if (text_read_long(CPU_SYSFS "/intel_pstate/no_turbo", &value) == 0)
 		return value ? ANSWER_NO : ANSWER_YES;
-	if (text_read_long(CPU_SYSFS "/cpufreq/boost", &value) == 0)
+	if (text_read_long(CPU_SYSFS "/cpufreq/boost", &value) == 0 ||
+	    text_read_long(own, &value) == 0)
 		return value ? ANSWER_YES : ANSWER_NO;
 	return ANSWER_UNKNOWN;
+}
+
+/* EDAC lists each DIMM or rank that has memory, at "channel 1 slot 0" or "csrow 0 channel 1". */
+unsigned facts_count_channels(const char *edac)
+{
+	struct pool *pool = pool_new();
+	struct groups *channels = groups_new(pool);
+	glob_t found = { 0 };
+	char location[128];
+
+	glob(pool_format(pool, "%s/mc*/*/dimm_location", edac), 0, NULL, &found);
+	for (size_t i = 0; i < found.gl_pathc; i++) {
+		const char *path = found.gl_pathv[i], *controller = path + strlen(edac) + 1;
+		char number[16];
+
+		if (text_read_file(path, location, sizeof(location)) == 0 &&
+		    strstr(location, "channel ") &&
+		    sscanf(strstr(location, "channel "), "channel %15s", number) == 1)
+			groups_add(channels,
+				   pool_format(pool, "%.*s %s", (int)strcspn(controller, "/"),
+					       controller, number),
+				   NULL);
+	}
+
+	unsigned count = channels->all.count;
+
+	globfree(&found);
+	pool_free(pool);
+	return count;
 }
 
 static void describe_host(struct run *run, unsigned cpu)
@@ -54,7 +88,8 @@ static void describe_host(struct run *run, unsigned cpu)
 
 	hardware->microcode = read_microcode(run->pool, cpu);
 	hardware->bios = read_bios(run->pool);
-	hardware->turbo = read_turbo();
+	hardware->turbo = read_turbo(cpu);
+	hardware->channels = facts_count_channels("/sys/devices/system/edac/mc");
 	if (uname(&names) < 0)
 		return;
 	hardware->kernel = pool_text(run->pool, names.release);

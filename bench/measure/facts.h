@@ -12,3 +12,6 @@ void facts_note_memory(const struct session *session, const struct visits *visit
 
 /* What a CPU without a profile of its own gets, and the next step. NULL for any other. */
 const char *facts_profile_advice(const struct session *session);
+
+/* The memory channels that have a DIMM, by EDAC's directory of controllers; 0 if it shows none. */
+unsigned facts_count_channels(const char *edac);

@@ -33,6 +33,7 @@
 #define CAUSE_UNIT_MISSING	    "unit-missing"
 #define CAUSE_UNIT_OUTLIER	    "unit-outlier"
 #define CAUSE_UNKNOWN_CPU	    "unknown-cpu"
+#define CAUSE_UNREADABLE	    "unreadable"
 #define CAUSE_WRITE_IGNORED	    "write-ignored"
 #define CAUSE_WRONG_PERCENTAGE	    "wrong-percentage"
 #define CAUSE_WRONG_SOURCE	    "wrong-source"

@@ -1,9 +1,14 @@
 #include "bench/model/findings.h"
 
 #include <math.h>
+#include <string.h>
 
 const char *const result_names[] = { "pass", "fail", "known", "skip", NULL };
 const char *const compared_result_names[] = { "", "skip", "known", "pass", "fail", NULL };
+const char *const cell_names[] = { "none", "skip", "known", "pass", "odd", "fail", NULL };
+const char *const trait_names[] = { "microcode", "bios",    "kernel",	 "smt",
+				    "cpus",	 "numa",    "channels",	 "prefetchers",
+				    "turbo",	 "latency", "bandwidth", NULL };
 const char *const verdict_names[] = { "untested", "pass", "fail", NULL };
 const char *const node_state_names[] = { "recorded",  "down",	   "busy",
 					 "refused",   "timed-out", "silent",
@@ -61,12 +66,22 @@ struct analysis *findings_analysis(const struct findings *findings, const char *
 	return NULL;
 }
 
+const char *finding_predicate(const struct finding *finding)
+{
+	size_t length = strlen(or_empty(finding->file));
+
+	return length && strncmp(finding->text, finding->file, length) == 0 &&
+			       finding->text[length] == ' '
+		       ? finding->text + length + 1
+		       : NULL;
+}
+
 bool finding_blocks_verdict(const struct finding *finding)
 {
 	static const char *const losses[] = {
 		CAUSE_PLACEMENT,   CAUSE_COUNTERS_TAKEN, CAUSE_WRITE_IGNORED, CAUSE_NOISE,
 		CAUSE_NO_COUNTERS, CAUSE_UNAVAILABLE,	 CAUSE_LOST_ROLE,     CAUSE_INCONCLUSIVE,
-		CAUSE_TIMEOUT,	   CAUSE_BORROWED,
+		CAUSE_TIMEOUT,	   CAUSE_BORROWED,	 CAUSE_UNREADABLE,
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(losses); i++)

@@ -29,7 +29,7 @@ struct finding {
 	bool detail;		  /* only -v shows it: the tables, or other findings, say as much */
 
 	bool allowed, required, gate; /* by --allow; by --strict; made by a comparison */
-	const char *file;	      /* the record at fault, among many */
+	const char *file, *host;      /* the record at fault, among many, and its machine */
 	struct side *before, *after;  /* of a change; NULL for any other finding */
 };
 
@@ -195,6 +195,9 @@ struct analysis *analysis_new(struct pool *pool, const struct measurement *measu
 
 /* NULL if no measurement has that name. */
 struct analysis *findings_analysis(const struct findings *findings, const char *name);
+
+/* What the text says of its file, if it starts with that name: "fails by itself". Or else NULL. */
+const char *finding_predicate(const struct finding *finding);
 
 /* Whether it is a skip that keeps the whole run from passing. */
 bool finding_blocks_verdict(const struct finding *finding);

@@ -35,6 +35,8 @@ struct hardware {
 	unsigned packages, nodes, nodes_per_package, cpus;
 	size_t l1_bytes, l2_bytes, l3_bytes;
 	const char *microcode, *bios, *kernel;
+	const char *prefetchers; /* their control register as it was found, in hexadecimal */
+	unsigned channels;	 /* that have memory, in the whole machine; 0 if unknown */
 	enum answer turbo;
 	enum mcdram_mode mcdram;
 	const char *cpu_profile, *simulated;

@@ -54,7 +54,7 @@ static void add_host(struct secrets *secrets, const char *name)
 /* A compared record's facts may name its host, as a kernel's version does. */
 static void take_hosts(struct secrets *secrets, json_t *record)
 {
-	json_t *comparison = json_object_get(record, "comparison"), *group, *host;
+	json_t *comparison = json_object_get(record, "comparison"), *group, *host, *item;
 	json_t *owners[] = { json_object_get(record, "machine"),
 			     json_object_get(comparison, "before"),
 			     json_object_get(comparison, "after") };
@@ -69,6 +69,12 @@ static void take_hosts(struct secrets *secrets, json_t *record)
 			if (json_is_string(host))
 				add_host(secrets, json_string_value(host));
 		json_object_del(group, "hosts");
+		json_array_foreach (json_object_get(group, "grid"), j, item)
+			json_object_del(item, "hosts");
+	}
+	json_array_foreach (json_object_get(record, "findings"), i, item) {
+		add_host(secrets, field_text(item, "host"));
+		json_object_del(item, "host");
 	}
 }
 
@@ -89,6 +95,8 @@ static void find_secrets(struct secrets *secrets, const json_t *record)
 	json_array_foreach (json_object_get(record, "groups"), i, item)
 		json_array_foreach (json_object_get(item, "files"), j, file)
 			add_file(secrets, json_string_value(file), "record");
+	json_array_foreach (json_object_get(record, "findings"), i, item)
+		add_file(secrets, field_text(item, "file"), "record");
 	json_array_foreach (json_object_get(record, "experiments"), i, item)
 		if (secrets->imported)
 			add_file(secrets,
@@ -231,6 +239,12 @@ static void anonymise(json_t *record)
 	/* Slurm's and its administrators' words may name anyone. */
 	json_array_foreach (json_object_get(record, "fleet"), i, item)
 		json_object_del(item, "reason");
+	/* A parser's complaint quotes the file. */
+	json_array_foreach (json_object_get(record, "findings"), i, item)
+		if (text_is(field_text(item, "cause"), CAUSE_UNREADABLE))
+			json_object_set_new(
+				item, "text",
+				json_sprintf("%s could not be read.", field_text(item, "file")));
 	scrub_profile(&secrets, record);
 	json_object_foreach (record, key, item)
 		if (!is_listed(key, fixed))

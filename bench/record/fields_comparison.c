@@ -25,13 +25,31 @@ TABLE(comparison_table,
 	STRUCTS("machine", machine, fact_change_table, ALWAYS));
 #undef STRUCT
 
+#define STRUCT struct speed_change
+static TABLE(speed_change_table,
+	FIELD("name", name, REQUIRED),
+	FIELD("figure", figure, REQUIRED),
+	FIELD("typical", typical, REQUIRED),
+	FIELD("value", value, REQUIRED));
+#undef STRUCT
+
+#define STRUCT struct grid_row
+static TABLE(grid_row_table,
+	VALUES("files", files, ALWAYS),
+	VALUES("hosts", hosts, 0),
+	WORD("verdict", verdict, verdict_names, ALWAYS),
+	ROW("cells", TYPE_WORD, ALWAYS, ITEMS(cells), .words = cell_names));
+#undef STRUCT
+
 #define STRUCT struct odd_record
 static TABLE(odd_record_table,
 	FIELD("file", file, REQUIRED),
 	WORD("verdict", verdict, verdict_names, ALWAYS),
 	STRUCTS("machine", machine, fact_change_table, ALWAYS),
 	FIELD("differences", differences, ALWAYS),
-	POINTERS("changes", changes, finding_table, ALWAYS));
+	POINTERS("changes", changes, finding_table, ALWAYS),
+	STRUCTS("settings", settings, fact_change_table, ALWAYS),
+	STRUCTS("speeds", speeds, speed_change_table, ALWAYS));
 #undef STRUCT
 
 #define STRUCT struct machine_group
@@ -45,6 +63,8 @@ TABLE(machine_group_table,
 	WORD("verdict", verdict, verdict_names, ALWAYS),
 	VALUES("files", files, ALWAYS),
 	VALUES("hosts", hosts, ALWAYS),
-	STRUCTS("odd", odd, odd_record_table, ALWAYS));
+	STRUCTS("odd", odd, odd_record_table, ALWAYS),
+	VALUES("checks", checks, ALWAYS),
+	STRUCTS("grid", grid, grid_row_table, ALWAYS));
 #undef STRUCT
 /* clang-format on */

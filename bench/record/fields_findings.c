@@ -119,6 +119,7 @@ TABLE(finding_table,
 	POINTER("before", before, side_table, 0),
 	POINTER("after", after, side_table, 0),
 	FIELD("gate", gate, 0),
-	FIELD("file", file, 0));
+	FIELD("file", file, 0),
+	FIELD("host", host, 0));
 #undef STRUCT
 /* clang-format on */

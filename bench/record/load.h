@@ -16,11 +16,24 @@ struct record *record_parse(const char *bytes, size_t size, const char *name, st
 /* Whether the stream goes on as a record starts, in any layout. It takes nothing from it. */
 bool record_is_next(FILE *file);
 
-/* Returns 0, or -1 after filling in *err. It must keep nothing of the record, and no JSON. */
+struct record_paths {
+	const char **at;
+	size_t count;
+};
+
+/*
+ * Appends `path`, or, if that is a directory, its *.json in natural order. Returns 1 for a
+ * directory, 0 for anything else, and -1 for a directory that is unreadable or has none.
+ */
+int record_list(struct pool *pool, struct record_paths *paths, const char *path, struct error *err);
+
+/*
+ * `record` is NULL if it could not be loaded, and *err then says why. Returns 0, or -1 with *err
+ * filled in. It must keep nothing of the record, and no JSON.
+ */
 typedef int record_visitor(const struct record *record, const char *path, void *context,
 			   struct error *err);
 
-/* Parses several files at once, but visits one record at a time, in order, up to the first error.
- */
-int record_load_each(char *const *paths, size_t count, record_visitor *visit, void *context,
+/* Parses several files at once, but visits them one at a time, in order, until a visit fails. */
+int record_load_each(struct record_paths paths, record_visitor *visit, void *context,
 		     struct error *err);

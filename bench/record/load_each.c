@@ -1,6 +1,12 @@
 /* A rack's records: parsing them is nearly all the work of comparing them. */
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
 #include <pthread.h>
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "bench/record/arena.h"
 #include "bench/record/load.h"
@@ -11,7 +17,7 @@ enum {
 };
 
 struct queue {
-	char *const *paths;
+	const char *const *paths;
 	size_t count, taken, visited;
 	record_visitor *visit;
 	void *context;
@@ -46,8 +52,8 @@ static void *work(void *argument)
 		pthread_mutex_lock(&queue->lock);
 		while (queue->visited < index)
 			pthread_cond_wait(&queue->advanced, &queue->lock);
-		if (queue->status == 0 && (!record || queue->visit(record, queue->paths[index],
-								   queue->context, &err) < 0)) {
+		if (queue->status == 0 &&
+		    queue->visit(record, queue->paths[index], queue->context, &err) < 0) {
 			queue->status = -1;
 			*queue->err = err;
 		}
@@ -60,12 +66,44 @@ static void *work(void *argument)
 	return NULL;
 }
 
-int record_load_each(char *const *paths, size_t count, record_visitor *visit, void *context,
+static int is_record_name(const struct dirent *entry)
+{
+	return fnmatch("*.json", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) == 0;
+}
+
+int record_list(struct pool *pool, struct record_paths *paths, const char *path, struct error *err)
+{
+	struct dirent **entries;
+	struct stat status;
+
+	if (text_is(path, "-") || stat(path, &status) < 0 || !S_ISDIR(status.st_mode)) {
+		list_add(pool, *paths, path);
+		return 0;
+	}
+
+	int count = scandir(path, &entries, is_record_name, versionsort);
+	const char *slash = path[strlen(path) - 1] == '/' ? "" : "/";
+
+	if (count < 0)
+		return error_set(err, ERROR_USAGE, "check its permissions", "cannot list %s: %s",
+				 path, strerror(errno));
+	for (int i = 0; i < count; i++) {
+		list_add(pool, *paths,
+			 pool_format(pool, "%s%s%s", path, slash, entries[i]->d_name));
+		free(entries[i]);
+	}
+	free((void *)entries);
+	return count ? 1
+		     : error_set(err, ERROR_USAGE, "name the records themselves",
+				 "the directory %s has no file named *.json", path);
+}
+
+int record_load_each(struct record_paths paths, record_visitor *visit, void *context,
 		     struct error *err)
 {
 	struct queue queue = {
-		.paths = paths,
-		.count = count,
+		.paths = paths.at,
+		.count = paths.count,
 		.visit = visit,
 		.context = context,
 		.err = err,
@@ -75,7 +113,8 @@ int record_load_each(char *const *paths, size_t count, record_visitor *visit, vo
 	pthread_t threads[MOST_THREADS];
 	cpu_set_t cpus;
 	size_t allowed = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-	size_t wanted = MIN(MIN(allowed, MOST_THREADS), count / FILES_PER_THREAD), started = 0;
+	size_t wanted = MIN(MIN(allowed, MOST_THREADS), paths.count / FILES_PER_THREAD),
+	       started = 0;
 
 	while (started + 1 < wanted && pthread_create(&threads[started], NULL, work, &queue) == 0)
 		started++;

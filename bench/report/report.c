@@ -1,8 +1,13 @@
 #include "bench/report/report.h"
 
+#include <string.h>
+
 #include "bench/model/parts.h"
+#include "bench/report/machines.h"
 
 #define MOST_NAMED 30 /* experiments, of one finding on many CPUs */
+/* Of one result, before the rest are only named. */
+#define MACHINE_FINDINGS_SHOWN 20
 
 const char *report_origin(const struct record *record)
 {
@@ -92,6 +97,59 @@ static void add_alike(struct page *page, const struct group *alike, bool verbose
 		  cpus_of(page->pool, alike), alike->key);
 }
 
+struct machines {
+	struct names files, hosts;
+};
+
+static void add_machine(struct pool *pool, struct machines *machines, const struct finding *finding)
+{
+	list_add(pool, machines->files, finding->file);
+	if (finding->host)
+		list_add(pool, machines->hosts, finding->host);
+}
+
+/* Findings that say the same of several machines are shown once. */
+static void add_about_machines(struct page *page, const struct record *record,
+			       const struct group *alike)
+{
+	const struct finding *first = alike->members.at[0];
+	struct machines machines = { 0 };
+	const char *subject = first->file;
+
+	for_each (finding, alike->members)
+		add_machine(page->pool, &machines, finding);
+	if (machines.files.count > 1)
+		subject = pool_format(
+			page->pool, "each of %s",
+			machines_folded(page->pool, record, machines.files, machines.hosts));
+	else if (first->host && !strstr(first->file, first->host) &&
+		 text_is(record->run.command, "compare"))
+		subject = pool_format(page->pool, "%s (%s)", first->file, first->host);
+	page_item(page, result_names[first->result], "[%s]: %s %s", or_empty(first->cause), subject,
+		  alike->key);
+}
+
+static void add_machines(struct page *page, const struct report *report, enum result result)
+{
+	struct groups *by_text = groups_new(page->pool);
+	struct machines rest = { 0 };
+
+	for_each (finding, report->record->findings.all)
+		if (finding->result == result && finding_predicate(finding) &&
+		    (report->verbose || !finding->detail))
+			groups_add(by_text, finding_predicate(finding), finding);
+	for_each (alike, by_text->all)
+		if (report->verbose || alike_index < MACHINE_FINDINGS_SHOWN)
+			add_about_machines(page, report->record, alike);
+		else
+			for_each (finding, alike->members)
+				add_machine(page->pool, &rest, finding);
+	if (rest.files.count)
+		page_item(page, result_names[result], "-v shows %zu more, about %s.",
+			  rest.files.count,
+			  machines_folded(page->pool, report->record, rest.files, rest.hosts));
+}
+
 void report_add_notes(struct page *page, const struct record *record)
 {
 	for_each (note, record->run.notes)
@@ -105,8 +163,9 @@ void report_add_findings(struct page *page, const struct report *report)
 	for (size_t i = 0; i < ARRAY_SIZE(order); i++) {
 		struct groups *by_text = groups_new(page->pool);
 
+		add_machines(page, report, order[i]);
 		for_each (finding, report->record->findings.all)
-			if (finding->result == order[i])
+			if (finding->result == order[i] && !finding_predicate(finding))
 				groups_add(by_text, finding->text, finding);
 		for_each (alike, by_text->all)
 			add_alike(page, alike, report->verbose);

@@ -58,7 +58,7 @@ jq '.findings[0].result = "fail"' good.json >edited.json
 { printf '{' && head -c 70M /dev/zero; } >huge.json
 while IFS='|' read -r file message; do
 	refuses "$message" report "$file"
-	refuses "$message" compare good.json "$file"
+	[[ -d $file ]] || refuses "$message" compare good.json "$file"
 done <<'END'
 truncated.json|truncated.json is truncated
 deep.json|nested too deeply
@@ -75,9 +75,10 @@ huge.json|the limit is 64 MiB
 END
 refuses 'is truncated' "${audit[@]}" --baseline truncated.json
 refuses 'takes one record' report
-# A rack's records are parsed side by side; the error is still that of the first bad one.
+# A rack's records are parsed side by side; the bad ones are still named in order.
 rack=(good.json{,,,}{,,,,})
-refuses 'twice.json goes on' compare "${rack[@]}" twice.json empty.json "${rack[@]}"
+run 3 compare "${rack[@]}" twice.json empty.json "${rack[@]}" --format json
+json '[.findings[] | select(.cause == "unreadable") | .file] == ["twice.json", "empty.json"]'
 
 # The loader and the schema agree on the fixed keys.
 obeys_schema() { /usr/bin/jsonschema -i "$1" "$schema"; }

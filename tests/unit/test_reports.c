@@ -6,6 +6,7 @@
 #include "bench/commands/command.h"
 #include "bench/commands/record_digest.h"
 #include "bench/judge/compare/groups.h"
+#include "bench/judge/compare/pair.h"
 #include "bench/record/load.h"
 #include "msr/base/rng.h"
 #include "tests/unit/unit.h"
@@ -126,8 +127,8 @@ static void compare_all(const struct record *original, const struct record *chan
 	const struct digest *again = digests_add_record(digests, changed, "name");
 
 	assert_true(compare_gravest(after, again, DEFAULT_TOLERANCE) < GRAVITY_REGRESSION);
-	compare_pair(&result->findings, before, after, DEFAULT_TOLERANCE);
-	compare_in_groups(&result->findings, digests, DEFAULT_TOLERANCE);
+	compare_pair(&result->findings, before, after, DEFAULT_TOLERANCE, 0);
+	compare_in_groups(&result->findings, digests, DEFAULT_TOLERANCE, 0);
 	render_all(result, "compare");
 	record_free(result);
 }

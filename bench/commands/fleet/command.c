@@ -171,14 +171,18 @@ static int run(struct invocation *call, struct error *err)
 	const char *line = choose_command(&slurm, call, err);
 
 	if (!line || choose_job_options(&slurm, &limits, args, err) < 0 ||
-	    tolerance_from_args(&tolerance, args, err) < 0 ||
+	    tolerance_from_args(&tolerance, args, err) < 0)
+		return -1;
+
+	struct peer_records peers = peers_start(record, tolerance);
+
+	if (peers_from_args(&peers, args, err) < 0 ||
 	    slurm_list(&slurm, hosts, partition, &nodes, err) < 0 ||
 	    directory_open(&directory, call, line, err) < 0 ||
 	    check_output(call, &directory, err) < 0)
 		return -1;
 
-	struct fleet_results results = { call, &directory, slurm.command.at[1],
-					 .peers = peers_start(record, tolerance) };
+	struct fleet_results results = { call, &directory, slurm.command.at[1], .peers = peers };
 
 	slurm.job_name = job_name(&directory);
 	jobs_run(&slurm, nodes, limits, &results);
@@ -198,7 +202,7 @@ const struct command command_fleet = {
 		"system need be shared. Called again on the same directory, it does only the nodes "
 		"that have no record. Ctrl-C cancels the jobs and reports. Exits 1 if a node fails "
 		"or is odd, and otherwise 3 if one was not tested.",
-	.options = { options, record_output_options },
+	.options = { options, peer_options, record_output_options },
 	.examples = { "pmuaudit fleet --partition new --dir batch7",
 		      "pmuaudit fleet --nodes 'n[001-198]' --reservation accept --dir batch7 -o "
 		      "batch7.html",

@@ -131,7 +131,7 @@ static void apply_comparison(struct findings *findings)
 			continue;
 		if (node->verdict == VERDICT_PASS || (fails && node->verdict != VERDICT_FAIL)) {
 			node->verdict = fails ? VERDICT_FAIL : VERDICT_UNTESTED;
-			node->reason = finding->text;
+			node->reason = finding_predicate(finding);
 		}
 		finding->detail = true; /* the node's row says as much */
 	}

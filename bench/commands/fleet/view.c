@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "bench/commands/peers_chart.h"
 #include "bench/commands/peers_view.h"
 #include "bench/model/fleet.h"
 #include "msr/base/hostlist.h"
@@ -85,4 +86,4 @@ static const char *verdict(const struct record *record)
 		       : NULL;
 }
 
-const struct view view_fleet = { .fill = fill, .verdict = verdict };
+const struct view view_fleet = { .fill = fill, .chart = chart_peers, .verdict = verdict };

@@ -22,6 +22,7 @@ static const struct {
 /* Steps through the rows of two digests side by side. */
 struct walk {
 	const struct digest *before, *after;
+	bool peers; /* of two machines, and not of one at two times */
 	size_t next_before, next_after;
 	const struct row *was, *is;		/* either may be `absent` */
 	const struct row *named;		/* the one that is not */
@@ -130,6 +131,10 @@ static enum gravity weigh_share(const struct walk *walk)
 	/* Stray traffic only ever adds to a count. */
 	const struct digest *higher = is->share > was->share ? walk->after : walk->before;
 
+	/* An erratum that the judge has accepted bites on one healthy machine, and not on the next.
+	 */
+	if (walk->peers && is->result == COMPARED_KNOWN)
+		return GRAVITY_SHOWN;
 	if (was->exact && !is->varies)
 		return higher->noisy ? GRAVITY_SHOWN : GRAVITY_REGRESSION;
 	return walk->before->of_program ? GRAVITY_INCONCLUSIVE : GRAVITY_SHOWN;
@@ -174,7 +179,7 @@ static struct change weigh(const struct walk *walk, double tolerance)
 enum gravity compare_gravest(const struct digest *before, const struct digest *after,
 			     double tolerance)
 {
-	struct walk walk = { .before = before, .after = after };
+	struct walk walk = { .before = before, .after = after, .peers = true };
 	enum gravity gravest = GRAVITY_NONE;
 
 	while (step(&walk)) {
@@ -241,8 +246,8 @@ static struct side *side_of(struct pool *pool, const struct row *row)
 					      round(row->share * 1e5) / 1e5 });
 }
 
-static struct finding *add_change(struct findings *findings, const struct walk *walk,
-				  struct change change)
+struct finding *compare_add_change(struct findings *findings, enum gravity gravity,
+				   const char *experiment, const char *text)
 {
 	static const struct {
 		enum result result;
@@ -252,18 +257,26 @@ static struct finding *add_change(struct findings *findings, const struct walk *
 		[GRAVITY_INCONCLUSIVE] = { RESULT_SKIP, CAUSE_INCONCLUSIVE },
 		[GRAVITY_REGRESSION] = { RESULT_FAIL, CAUSE_REGRESSION },
 	};
+	struct finding *finding = findings_add(findings, experiment, kinds[gravity].result,
+					       kinds[gravity].cause, "%s.", text);
+
+	finding->gate = true;
+	return finding;
+}
+
+static struct finding *add_change(struct findings *findings, const struct walk *walk,
+				  struct change change)
+{
 	char text[2048] = "";
 
 	describe(text, sizeof(text), walk, change);
 
-	struct finding *finding = findings_add(findings, unless_empty(walk->named->experiment),
-					       kinds[change.gravity].result,
-					       kinds[change.gravity].cause, "%s.", text);
+	struct finding *finding = compare_add_change(findings, change.gravity,
+						     unless_empty(walk->named->experiment), text);
 
 	finding->role = unless_empty(walk->named->role);
 	finding->before = side_of(findings->pool, walk->was);
 	finding->after = side_of(findings->pool, walk->is);
-	finding->gate = true;
 	return finding;
 }
 
@@ -304,50 +317,18 @@ int compare_check_alike(const struct digest *digest, const struct run *run, cons
 	return 0;
 }
 
-static const char *fact_text(const struct digest *digest, const char *key)
-{
-	for_each (fact, digest->facts)
-		if (text_is(fact.key, key))
-			return fact.text;
-	return NULL;
-}
-
 struct fact_changes compare_facts(struct pool *pool, const struct digest *before,
 				  const struct digest *after)
 {
 	struct fact_changes changes = { 0 };
 
 	for_each (fact, before->facts)
-		if (!text_is(fact.text, fact_text(after, fact.key)))
+		if (!text_is(fact.text, digest_fact(after, fact.key)))
 			list_add(pool, changes,
 				 (struct fact_change){ fact.key, fact.text,
-						       or_empty(fact_text(after, fact.key)) });
+						       or_empty(digest_fact(after, fact.key)) });
 	for_each (fact, after->facts)
-		if (!fact_text(before, fact.key))
+		if (!digest_fact(before, fact.key))
 			list_add(pool, changes, (struct fact_change){ fact.key, "", fact.text });
 	return changes;
-}
-
-void compare_pair(struct findings *findings, const struct digest *before,
-		  const struct digest *after, double tolerance)
-{
-	size_t count = findings->all.count;
-	struct comparison comparison = {
-		.before = { before->name, before->host, before->verdict },
-		.after = { after->name, after->host, after->verdict },
-		.tolerance = tolerance,
-		.machine = compare_facts(findings->pool, before, after),
-	};
-
-	findings->comparison = POOL_COPY(findings->pool, comparison);
-	if (digest_checked_anything(before))
-		compare_add_findings(findings, before, after, tolerance);
-	else
-		findings_add(findings, NULL, RESULT_SKIP, CAUSE_NOT_EXERCISED,
-			     "%s checked nothing, so there is nothing to compare with.",
-			     before->name);
-	if (findings->all.count == count)
-		findings_add(findings, NULL, RESULT_PASS, NULL,
-			     "No verdict or share differs from %s beyond noise.", before->name);
-	findings->all.at[count]->gate = true;
 }

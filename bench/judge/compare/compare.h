@@ -22,6 +22,11 @@ int compare_check_alike(const struct digest *digest, const struct run *run, cons
 void compare_add_findings(struct findings *findings, const struct digest *before,
 			  const struct digest *after, double tolerance);
 
+/* A change as a finding. `experiment` may be NULL; the text gets a full stop. */
+struct finding *compare_add_change(struct findings *findings, enum gravity gravity,
+				   const char *experiment, const char *text);
+
+/* Of the differences between two like machines. */
 enum gravity compare_gravest(const struct digest *before, const struct digest *after,
 			     double tolerance);
 
@@ -30,7 +35,3 @@ double compare_distance(const struct digest *one, const struct digest *other);
 
 struct fact_changes compare_facts(struct pool *pool, const struct digest *before,
 				  const struct digest *after);
-
-/* Gives the findings their comparison and each change, or a pass if there is none. */
-void compare_pair(struct findings *findings, const struct digest *before,
-		  const struct digest *after, double tolerance);

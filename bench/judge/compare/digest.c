@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench/judge/audit/traffic.h"
 #include "bench/model/sweep.h"
 #include "msr/base/groups.h"
 
@@ -241,15 +242,63 @@ static void add_observation(struct builder *builder, const struct observation *o
 	add_row(builder, row);
 }
 
+/*
+ * An empty channel, or one of another NUMA node, sees only the background. Returns 0 unless the
+ * channels saw about the stream's own lines and no more.
+ */
+static unsigned busy_channels(const struct measurement *measurement)
+{
+	const struct uncore_conditions *uncore = measurement->uncore;
+	const struct conditions *conditions = measurement->conditions;
+
+	if (!uncore || !conditions || conditions->kernel != KERNEL_LOAD ||
+	    conditions->stage.neighbour_count || uncore->home_socket != uncore->reader_socket)
+		return 0;
+
+	struct traffic reads = traffic_of(measurement, uncore->reads_role, uncore->home_socket);
+	bool even = !reads.balance.has_outlier || reads.odd > reads.typical / 3;
+
+	return even && !reads.approximate && fabs(reads.net - 1) < 0.1 && reads.idle < 0.1
+		       ? (unsigned)reads.balance.live
+		       : 0;
+}
+
+static void add_timings(struct builder *builder)
+{
+	struct timings timings = timings_of(builder->scratch, builder->run);
+	struct timed *kept = pool_alloc(builder->digests->pool, timings.count, sizeof(*kept));
+
+	for_each (timed, timings) {
+		timed.name = intern(builder, timed.name);
+		timed.conditions = intern(builder, timed.conditions);
+		timed.check = intern(builder, timed.check);
+		kept[timed_index] = timed;
+	}
+	builder->digest->timings = (struct timings){ kept, timings.count };
+}
+
 static void add_facts(struct builder *builder, const struct facts *facts)
 {
 	struct digest *digest = builder->digest;
 	struct pool *pool = builder->digests->pool;
+	enum answer llc_prefetcher = llc_prefetcher_of(builder->run);
 
 	for_each (fact, *facts)
 		if (!text_is(fact.key, "host"))
 			list_add(pool, digest->facts,
 				 (struct fact){ fact.key, intern(builder, fact.text) });
+	for_each (measurement, builder->run->measurements) {
+		unsigned busy = busy_channels(measurement);
+
+		if (busy && !digest_fact(digest, FACT_BUSY_CHANNELS))
+			list_add(
+				pool, digest->facts,
+				(struct fact){ FACT_BUSY_CHANNELS, pool_format(pool, "%u", busy) });
+	}
+	if (llc_prefetcher)
+		list_add(pool, digest->facts,
+			 (struct fact){ FACT_LLC_PREFETCHER,
+					llc_prefetcher == ANSWER_YES ? "true" : "false" });
 	list_add(pool, digest->facts, (struct fact){ "pmuaudit", or_empty(digest->version) });
 }
 
@@ -283,10 +332,14 @@ struct digest *digests_add(struct digests *digests, const struct digest_source *
 		.machine = source->machine,
 		.host = pool_text(pool, run->machine.host),
 		.of_program = imported || text_is(run->command, "stat"),
+		.only_timed = run->timing && !run->measurements.count,
 		.uncore_taken = uncore_was_taken(run),
 	};
 	digest->machine.host = NULL;
 	add_facts(&builder, &source->facts);
+	add_timings(&builder);
+	if (digest->only_timed && digest->timings.count)
+		digest->verdict = VERDICT_PASS;
 	if (imported)
 		number_inputs(&builder,
 			      digests->all.count ? digests->all.at[0] : &(struct digest){ 0 });
@@ -305,10 +358,18 @@ struct digest *digests_add(struct digests *digests, const struct digest_source *
 	return list_add(pool, digests->all, digest);
 }
 
+const char *digest_fact(const struct digest *digest, const char *key)
+{
+	for_each (fact, digest->facts)
+		if (key && text_is(fact.key, key))
+			return fact.text;
+	return NULL;
+}
+
 bool digest_checked_anything(const struct digest *digest)
 {
 	for_each (row, digest->rows)
 		if (row.result > COMPARED_SKIP || row.count > 0)
 			return true;
-	return false;
+	return digest->only_timed && digest->timings.count;
 }

@@ -2,6 +2,11 @@
 #pragma once
 
 #include "bench/judge/compare/rows.h"
+#include "bench/judge/compare/timings.h"
+
+/* Facts that only the counts show. The channels are those that served the reader's node. */
+#define FACT_BUSY_CHANNELS  "busy_channels"
+#define FACT_LLC_PREFETCHER "llc_prefetcher"
 
 struct digest {
 	const char *name, *command, *version;
@@ -11,12 +16,14 @@ struct digest {
 	const char *host;	      /* may be NULL */
 	struct facts facts;	      /* the machine and the version, as text */
 	struct rows rows;	      /* in the order of row_order() */
-	LIST(const char *) inputs;    /* imported files; NULL where only the first digest has one */
-	bool of_program;	      /* it counts a program, whose work may differ between runs */
-	bool lost_any;		      /* some experiment was lost */
-	bool cut_short;	   /* the run itself was, so a row may be absent for that reason */
-	bool noisy;	   /* stray traffic cost it an experiment */
-	bool uncore_taken; /* by another program */
+	struct timings timings;
+	LIST(const char *) inputs; /* imported files; NULL where only the first digest has one */
+	bool of_program;	   /* it counts a program, whose work may differ between runs */
+	bool only_timed;	   /* by `bench`, which then has no verdict of its own */
+	bool lost_any;		   /* some experiment was lost */
+	bool cut_short;		   /* the run itself was, so a row may be absent for that reason */
+	bool noisy;		   /* stray traffic cost it an experiment */
+	bool uncore_taken;	   /* by another program */
 };
 
 /* Digests that can be compared. Equal texts in their rows are equal pointers. */
@@ -41,5 +48,8 @@ struct digest_source {
 /* Imported files are numbered in order, but one that the first digest has too keeps its number. */
 struct digest *digests_add(struct digests *digests, const struct digest_source *source);
 
-/* Whether any finding is more than a skip, or a program was seen to count anything. */
+/* NULL if it is not known, or `key` is NULL. */
+const char *digest_fact(const struct digest *digest, const char *key);
+
+/* Whether any finding is more than a skip, a program counted anything, or `bench` timed it. */
 bool digest_checked_anything(const struct digest *digest);
