@@ -23,6 +23,7 @@ check 'doctor writes no register' test "$(writes)" = 0
 "$PMUAUDIT" "${AUDIT[@]}" >"$OUT" 2>"$ERR"
 says 'The NMI watchdog was paused for the run'
 says 'prefetchers off'
+check 'the last line asks for a record' grep -q "no record from this CPU.*run --anonymous -o" <(tail -n 1 "$ERR")
 check 'everything is back' as_it_began
 
 idle_server 'set 0x188 0x53412e'
