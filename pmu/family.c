@@ -56,9 +56,15 @@ static const struct counter_constraint sapphire_rapids_constraints[] = {
 };
 /* clang-format on */
 
+#define FOUR_PREFETCHERS(dcu, ip, streamer, adjacent)                                              \
+	{                                                                                          \
+		[PREFETCHER_L1_STREAM] = BIT(dcu), [PREFETCHER_L1_STRIDE] = BIT(ip),               \
+		[PREFETCHER_L2_STREAM] = BIT(streamer), [PREFETCHER_L2_ADJACENT] = BIT(adjacent)   \
+	}
+
 #define BIG_CORE                                                                                   \
-	.vendor = VENDOR_INTEL, .prefetch_msr = MSR_MISC_FEATURE_CONTROL, .prefetch_off = 0xf,     \
-	.prefetch_off_l1 = 0xc
+	.vendor = VENDOR_INTEL, .prefetch_msr = MSR_MISC_FEATURE_CONTROL,                          \
+	.prefetch_off = FOUR_PREFETCHERS(2, 3, 0, 1)
 
 #define NEHALEM_STYLE(registers)                                                                   \
 	BIG_CORE, .counters = 4, .offcore_count = (registers),                                     \
@@ -75,8 +81,11 @@ static const struct counter_constraint sapphire_rapids_constraints[] = {
 					.linux_lacks_constraints = true
 
 #define ATOM_CORE                                                                                  \
-	.vendor = VENDOR_INTEL, .prefetch_msr = MSR_MISC_FEATURE_CONTROL, .prefetch_off = 0xd,     \
-	.prefetch_off_l1 = 0xc, .prefetch_off_optional = MSR_BITS(5, 4)
+	.vendor = VENDOR_INTEL, .prefetch_msr = MSR_MISC_FEATURE_CONTROL,                          \
+	.prefetch_off = { [PREFETCHER_L1_STREAM] = BIT(2),                                         \
+			  [PREFETCHER_L1_STRIDE] = BIT(3),                                         \
+			  [PREFETCHER_L2_STREAM] = BIT(0) },                                       \
+	.prefetch_off_optional = MSR_BITS(5, 4)
 
 /* Linux allows Crestmont further bits, from 38 up, which no event here needs. */
 #define ATOM_STYLE(general)                                                                        \
@@ -91,8 +100,7 @@ static const struct pmu_family families[] = {
 	  .counters = 2,
 	  .constraints = core2_constraints,
 	  .prefetch_msr = IA32_MISC_ENABLE,
-	  .prefetch_off = BIT(9) | BIT(19) | BIT(37) | BIT(39),
-	  .prefetch_off_l1 = BIT(37) | BIT(39) },
+	  .prefetch_off = FOUR_PREFETCHERS(37, 39, 9, 19) },
 	{ .name = "nehalem", NEHALEM_STYLE(1), .constraints = nehalem_constraints },
 	{ .name = "westmere", NEHALEM_STYLE(2), .constraints = westmere_constraints },
 	{ .name = "westmere-ex", NEHALEM_STYLE(1), .constraints = westmere_ex_constraints },
@@ -137,16 +145,18 @@ static const struct pmu_family families[] = {
 	  .supplier_and_snoop = true,
 	  .offcore_shared = true,
 	  .prefetch_msr = MSR_MISC_FEATURE_CONTROL,
-	  .prefetch_off = 0x3,
-	  .prefetch_off_l1 = 0x1 },
+	  .prefetch_off = { [PREFETCHER_L1_STREAM] = BIT(0), [PREFETCHER_L2_STREAM] = BIT(1) } },
 	{ .name = "amd-before-zen", .vendor = VENDOR_AMD, .counters = 4 },
 	/* The prefetch control exists only where CPUID says so, which Zen 2 never does. */
 	{ .name = "zen",
 	  .vendor = VENDOR_AMD,
 	  .counters = 6,
 	  .prefetch_msr = AMD_PREFETCH_CONTROL,
-	  .prefetch_off = 0x2f,
-	  .prefetch_off_l1 = 0x7 },
+	  .prefetch_off = { [PREFETCHER_L1_STREAM] = BIT(0),
+			    [PREFETCHER_L1_STRIDE] = BIT(1),
+			    [PREFETCHER_L1_REGION] = BIT(2),
+			    [PREFETCHER_L2_STREAM] = BIT(3),
+			    [PREFETCHER_L2_UP_DOWN] = BIT(5) } },
 };
 
 const struct pmu_family *family_at(size_t index)

@@ -21,6 +21,17 @@ struct counter_constraint {
 	uint8_t umask; /* if not 0, only events with one of these unit mask bits */
 };
 
+/* Each has the same name on every CPU that has it. */
+enum prefetcher {
+	PREFETCHER_L1_STREAM, /* Intel's DCU, or next-line, prefetcher */
+	PREFETCHER_L1_STRIDE, /* Intel's DCU IP prefetcher */
+	PREFETCHER_L1_REGION,
+	PREFETCHER_L2_STREAM,
+	PREFETCHER_L2_ADJACENT,
+	PREFETCHER_L2_UP_DOWN,
+	PREFETCHERS,
+};
+
 struct pmu_family {
 	const char *name;
 	enum vendor vendor;
@@ -34,10 +45,9 @@ struct pmu_family {
 	bool supplier_and_snoop;   /* a response must match a bit of both fields */
 	bool offcore_shared;	   /* one register for all threads that share an L2 */
 
-	uint32_t prefetch_msr;		/* 0 if there is no documented control */
-	uint64_t prefetch_off;		/* these bits disable the prefetchers */
-	uint64_t prefetch_off_l1;	/* those of them that stand for the L1's prefetchers */
-	uint64_t prefetch_off_optional; /* each is tried too, but the CPU may refuse it */
+	uint32_t prefetch_msr;		    /* 0 if there is no documented control */
+	uint64_t prefetch_off[PREFETCHERS]; /* the bit that disables each; 0 if there is none */
+	uint64_t prefetch_off_optional;	    /* each is tried too, but the CPU may refuse it */
 
 	bool linux_lacks_constraints; /* it puts some events on counters where they stay at zero */
 	bool needs_reset;	      /* errata AAK100, AAP53, BD53 */

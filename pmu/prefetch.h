@@ -8,18 +8,11 @@ enum prefetch_state {
 	PREFETCH_OFF,
 	PREFETCH_ON,
 	PREFETCH_L1_ONLY,
+	PREFETCH_SOME, /* the experiment names them */
 };
 
-/* Each has the same name on every CPU that has it. */
-enum prefetcher {
-	PREFETCHER_L1_STREAM, /* Intel's DCU, or next-line, prefetcher */
-	PREFETCHER_L1_STRIDE, /* Intel's DCU IP prefetcher */
-	PREFETCHER_L1_REGION,
-	PREFETCHER_L2_STREAM,
-	PREFETCHER_L2_ADJACENT,
-	PREFETCHER_L2_UP_DOWN,
-	PREFETCHERS,
-};
+#define L1_PREFETCHERS                                                                             \
+	(BIT(PREFETCHER_L1_STREAM) | BIT(PREFETCHER_L1_STRIDE) | BIT(PREFETCHER_L1_REGION))
 
 /* By enum, each ending with NULL. */
 extern const char *const prefetch_state_names[];
@@ -32,6 +25,9 @@ extern const char *const prefetcher_names[];
 int prefetch_set(struct msr_session *session, const struct pmu *pmu, unsigned cpu, bool on,
 		 struct error *err);
 
-/* Switches only the L1's prefetchers back on, once prefetch_set() has switched all of them off. */
-int prefetch_enable_l1(struct msr_session *session, const struct pmu *pmu, unsigned cpu,
-		       struct error *err);
+/* The prefetchers that this CPU can switch one by one, as bits by enum. */
+uint32_t prefetch_switches(const struct pmu *pmu);
+
+/* After prefetch_set(): switches those in `which`, a set of such bits, and no other. */
+int prefetch_switch(struct msr_session *session, const struct pmu *pmu, unsigned cpu,
+		    uint32_t which, bool on, struct error *err);

@@ -14,8 +14,8 @@ static const struct {
 	const char *command;
 	diagnosis *diagnose;
 } diagnoses[] = {
-	{ "run", judge_audit },	  { "reproduce", judge_case }, { "explain", judge_counts },
-	{ "stat", judge_counts }, { "sweep", judge_sweep },
+	{ "run", judge_audit },	     { "bench", judge_audit }, { "reproduce", judge_case },
+	{ "explain", judge_counts }, { "stat", judge_counts }, { "sweep", judge_sweep },
 };
 
 static diagnosis *diagnosis_of(const char *command)

@@ -10,6 +10,8 @@
 /* Lines of a dense stream that are prefetched, evicted unused and fetched again. */
 #define MOST_REFETCHED 0.5
 
+#define MOST_CONTESTED 4
+
 /* The turns of a loop that a core may run past its end, before it sees the misprediction. */
 #define MOST_SQUASHED 64
 
@@ -40,6 +42,9 @@ bool scene_of(struct scene *scene, const struct run *run, const struct measureme
 	unsigned arrays = kernel_of(plan.kind)->arrays;
 
 	plan.offset = experiment->offset;
+	plan.chains = experiment->chains;
+	if (experiment->sections && experiment->sections <= MAX_SECTIONS)
+		kernel_split(&plan, experiment->sections);
 	*scene = (struct scene){
 		run,
 		experiment,
@@ -52,7 +57,7 @@ bool scene_of(struct scene *scene, const struct run *run, const struct measureme
 		.steps = (double)LINE_BYTES / (double)(arrays * MIN(plan.stride, LINE_BYTES)),
 		.lines = fmin(1 + kernel_split_share(&plan, LINE_BYTES),
 			      fmax((double)plan.stride / LINE_BYTES, 1)),
-		.flushed = experiment->footprint == FOOTPRINT_MEMORY && !experiment->keep_cached,
+		.flushed = experiment_flushes(experiment),
 	};
 	scene->set_lines = (double)plan.steps / scene->steps * scene->lines;
 	/* A vector kernel ignores a stride that the number of accesses was worked out from. */
@@ -166,6 +171,8 @@ static struct estimate share_from(const struct scene *scene, uint32_t sources)
 				  (possible & sources) != 0 };
 	double kept = scene->flushed || usual == SOURCE_L1_HIT ? 0 : 1;
 
+	if (homes_are_mixed(&scene->conditions->stage))
+		share = share_homed_in(scene->run, &scene->conditions->stage, sources);
 	if (spill & ~sources)
 		share.lowest *= 1 - MOST_SPILL;
 	if (spill & sources)
@@ -184,7 +191,7 @@ static double share_prefetched(const struct scene *scene, uint32_t sources)
 	/* What is fetched beside one line of a large chase is gone before the chase comes to it. */
 	if (is_chase(scene))
 		return !is_prefetching(scene) ? 0
-		       : scene->plan.stride < 2 * LINE_BYTES
+		       : !experiment_is_random(scene->experiment)
 			       ? 1
 			       : share_held(scene, sources) *
 					 (sources & SOURCE_L2_HIT ? 1 : MOST_SPILL);
@@ -238,6 +245,9 @@ struct estimate lines_from(const struct scene *scene, unsigned by, uint32_t sour
 		lines.highest =
 			fmax(lines.highest, scene->lines * share_asked(scene, by, sources).highest *
 						    share_prefetched(scene, usual));
+	/* A contested line may be read, lost and asked for again before one update is done. */
+	if (scene->plan.kind == KERNEL_FALSE_SHARING)
+		lines.highest *= MOST_CONTESTED;
 	/* A loop that runs past its end fetches what lies there, which is as near as the rest. */
 	if (usual & sources)
 		lines.highest *= 1 + squashed_steps(scene, by, sources).highest;
@@ -371,6 +381,11 @@ static struct estimate tlb_misses(const struct scene *scene, const struct tlb *t
 		misses.highest = most_misses(scene, tlb->fewest_huge, HUGE_PAGE);
 	if (((pages & PAGES_4K) && small) || ((pages & (PAGES_4K | PAGES_2M)) && !sure))
 		misses.highest = most_misses(scene, tlb->fewest_small, SMALL_PAGE);
+	/* A TLB may hold a 1 GiB page whole, or in pieces of 2 MiB. */
+	if (scene->experiment->pages == PAGES_GIGANTIC)
+		misses = (struct estimate){
+			0, 0, fmax(misses.highest, most_misses(scene, tlb->fewest_huge, HUGE_PAGE))
+		};
 	/* A non-temporal store is translated like any other, and a prefetch like a load. */
 	asked.lowest += nt;
 	asked.value += nt;

@@ -92,6 +92,11 @@ size_t chain_position(const struct chain *chain, size_t offset)
 	return turn * per_window + unpermute(&order, link % per_window);
 }
 
+size_t chain_start(const struct chain *chain, unsigned index, unsigned count)
+{
+	return chain_offset(chain, chain->links / count * index);
+}
+
 struct window {
 	const struct chain *chain;
 	struct permutation order;

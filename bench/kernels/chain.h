@@ -33,5 +33,8 @@ struct chain chain_plan(size_t bytes, size_t stride, size_t window, uint64_t see
 size_t chain_offset(const struct chain *chain, size_t position);
 size_t chain_position(const struct chain *chain, size_t offset);
 
+/* Where the chase `index` of `count` starts, so that between them they go round once. */
+size_t chain_start(const struct chain *chain, unsigned index, unsigned count);
+
 /* Stores in each link the address of the next. */
 void chain_write(const struct chain *chain, void *base);

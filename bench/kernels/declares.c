@@ -35,6 +35,10 @@ static struct kernel_work lap_control(const struct kernel_plan *plan)
 		add_loop(&lap, plan->section_lines, plan->sections * kernel->arrays + 3);
 		add_loop(&lap, rest / BLOCK_LINES, kernel->arrays + 2);
 		add_loop(&lap, rest % BLOCK_LINES, kernel->arrays + 2);
+	} else if (plan->chains > 1) {
+		double turns = (double)rest / plan->chains;
+
+		lap = (struct kernel_work){ 2 * turns, turns, .taken_conditional = turns };
 	} else if (!kernel_is_string(plan->kind)) {
 		bool lapped = plan->kind != KERNEL_CHASE; /* a chase is one long loop */
 

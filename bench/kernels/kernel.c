@@ -17,6 +17,7 @@ typedef void *loop_fn(void *base, size_t steps, uint64_t laps, size_t spacing, s
 #define LOOPS(name)                                                                                \
 	loop_##name##_scalar, loop_##name##_sse2, loop_##name##_avx, loop_##name##_avx512
 
+extern loop_fn *const loops_of_chains[MAX_CHAINS - 1]; /* from two on */
 loop_fn loop_chase, loop_clflush_scalar, loop_clflushopt_scalar;
 loop_fn LOOPS(load), LOOPS(store), LOOPS(store_nt), LOOPS(update), LOOPS(copy), LOOPS(triad),
 	LOOPS(copy_nt), LOOPS(triad_nt);
@@ -61,6 +62,7 @@ static struct {
 	[KERNEL_PREFETCH_W]    = PREFETCH("prefetch-w",   W,   loop_prefetchw_scalar),
 	[KERNEL_MEMSET]        = { { ONE("memset", STRING_STORE) },               { loop_memset }, { 0 } },
 	[KERNEL_MEMCPY]        = { { COPY("memcpy", STRING_LOAD, STRING_STORE) }, { loop_memcpy }, { 0 } },
+	[KERNEL_FALSE_SHARING] = { { ONE("false-sharing", UPDATE) }, { loop_update_scalar }, { 3 } },
 
 	[KERNEL_INTEGER]          = BRANCH("integer",          NONE,      loop_integer,          4),
 	[KERNEL_BRANCH_TAKEN]     = BRANCH("branch-taken",     TAKEN,     loop_branch_taken,     2),
@@ -121,6 +123,9 @@ void *kernel_run(const struct kernel_plan *plan, void *base, uint64_t laps)
 	/* A predictor can learn tens of thousands of outcomes, so no two calls have the same. */
 	static _Thread_local uint64_t seed;
 
+	if (plan->chains > 1)
+		return loops_of_chains[plan->chains - 2](base, plan->steps / plan->chains, laps, 0,
+							 0, 0);
 	if (plan->kind == KERNEL_BRANCH_RANDOM)
 		spacing = seed += 0x9e3779b97f4a7c15;
 	return kernels[plan->kind].loops[plan->isa](base, plan->steps, laps, spacing, plan->pitch,
@@ -156,7 +161,7 @@ unsigned kernel_instructions_per_step(const struct kernel_plan *plan)
 {
 	unsigned own = kernels[plan->kind].instructions[plan->isa];
 
-	if (plan->isa != ISA_SCALAR || kernel_is_string(plan->kind) ||
+	if (plan->isa != ISA_SCALAR || kernel_is_string(plan->kind) || plan->chains > 1 ||
 	    kernel_does(plan->kind, ACCESS_NONE))
 		return own;
 	/* A chase has no cursor to advance. */
@@ -201,6 +206,11 @@ bool kernel_does(enum kernel_kind kind, enum access_op op)
 		if (kernel->accesses[i].op == op)
 			return true;
 	return false;
+}
+
+bool kernel_has_vectors(enum kernel_kind kind)
+{
+	return kernels[kind].loops[ISA_SSE2] != NULL;
 }
 
 bool kernel_is_string(enum kernel_kind kind)

@@ -65,6 +65,7 @@ struct kernel_plan {
 	size_t pitch;	      /* bytes from one array to the next */
 	unsigned sections;    /* walked side by side, a line from each in turn */
 	size_t section_lines; /* 0 for a plain ascending walk; the rest follows the last section */
+	unsigned chains;      /* that a chase follows side by side, sharing its steps; 0 is one */
 	size_t offset;	      /* of the first access from the start of a page */
 };
 
@@ -81,7 +82,8 @@ void kernel_split(struct kernel_plan *plan, unsigned sections);
 
 /*
  * Runs `laps` laps from `base`, which a vector kernel needs aligned to a line. A chase returns the
- * link that it would have followed next.
+ * link that it would have followed next. Several chains take, and leave, theirs in an array at
+ * `base`.
  */
 void *kernel_run(const struct kernel_plan *plan, void *base, uint64_t laps);
 
@@ -124,6 +126,8 @@ double kernel_split_share(const struct kernel_plan *plan, size_t boundary);
  * any other name, and for what the CPU's microcode decides.
  */
 double kernel_declares(const struct kernel_plan *plan, const char *name);
+
+bool kernel_has_vectors(enum kernel_kind kind);
 
 /* Whether it is one REP instruction. */
 bool kernel_is_string(enum kernel_kind kind);

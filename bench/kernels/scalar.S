@@ -13,6 +13,75 @@ BEGIN loop_chase
 2:
 END loop_chase
 
+/* `action` for the first `count` of the registers that hold a link each. */
+.macro EACH_CHAIN count, action
+	.set	chain, 0
+	.irp link, %rax, %rcx, %rdx, %r8, %r9, %r10, %r11, %rbx, %rbp, %r12, %r13, %r14, %r15, %rdi
+	.if chain < \count
+	\action	\link
+	.endif
+	.set	chain, chain + 1
+	.endr
+.endm
+
+.macro take_link link
+	mov	8 * chain(BASE), \link
+.endm
+
+.macro follow_link link
+	mov	(\link), \link
+.endm
+
+.macro leave_link link
+	mov	\link, 8 * chain(STEPS)
+.endm
+
+/* The registers from the eighth on are the caller's, apart from the last. */
+.macro save_register link
+	.if chain >= 7 && chain < 13
+	mov	\link, -8 * chain(%rsp)
+	.endif
+.endm
+
+.macro restore_register link
+	.if chain >= 7 && chain < 13
+	mov	-8 * chain(%rsp), \link
+	.endif
+.endm
+
+#define COUNTS_OF_CHAINS 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
+
+/* Chases that do not wait for each other. BASE is an array of their links. */
+.macro CHAINS count
+BEGIN loop_chains_\count
+	imul	LAPS, STEPS
+	movq	BASE, %xmm0
+	EACH_CHAIN \count, save_register
+	EACH_CHAIN \count, take_link
+	test	STEPS, STEPS
+	jz	2f
+	.p2align 4
+1:	EACH_CHAIN \count, follow_link
+	dec	STEPS
+	jnz	1b
+2:	movq	%xmm0, STEPS
+	EACH_CHAIN \count, leave_link
+	EACH_CHAIN \count, restore_register
+END loop_chains_\count
+.endm
+
+.irp count, COUNTS_OF_CHAINS
+CHAINS \count
+.endr
+
+	.section .data.rel.ro, "aw"
+	.globl	loops_of_chains
+	.p2align 3
+loops_of_chains:
+.irp count, COUNTS_OF_CHAINS
+	.quad	loop_chains_\count
+.endr
+
 /* One step of each kernel, at %rax. */
 .macro step_load
 	mov	(%rax), %r10

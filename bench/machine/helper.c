@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
@@ -20,7 +21,8 @@ struct helper {
 	UNSHARED atomic_uint posted;
 	void (*task)(void *context); /* NULL ends the thread */
 	void *context;
-	bool repeat;
+	bool repeat, sleeps;
+	sem_t wake, done;
 	unsigned cpu;
 	pthread_t thread;
 
@@ -70,11 +72,18 @@ uint64_t clock_ns(void)
 	return now.tv_sec * UINT64_C(1000000000) + now.tv_nsec;
 }
 
+static void sleep_on(const struct helper *helper, sem_t *semaphore)
+{
+	while (helper->sleeps && sem_wait(semaphore) < 0)
+		continue;
+}
+
 static void *serve(void *self)
 {
 	struct helper *helper = self;
 
 	for (unsigned number = 1;; number++) {
+		sleep_on(helper, &helper->wake);
 		while (helper->posted != number)
 			__builtin_ia32_pause();
 
@@ -88,19 +97,23 @@ static void *serve(void *self)
 			task(context);
 		helper->found_on = sched_getcpu();
 		helper->answered = number;
+		if (helper->sleeps)
+			sem_post(&helper->done);
 		while (repeat && helper->posted == number)
 			task(context);
 	}
 }
 
-int helper_start(struct helper **result, unsigned cpu, struct error *err)
+int helper_start(struct helper **result, unsigned cpu, bool sleeps, struct error *err)
 {
 	struct helper *helper = must_have(aligned_alloc(alignof(struct helper), sizeof(*helper)));
 	struct affinity affinity = only(cpu);
 	pthread_attr_t attributes;
 	sigset_t all, before;
 
-	*helper = (struct helper){ .cpu = cpu };
+	*helper = (struct helper){ .sleeps = sleeps, .cpu = cpu };
+	sem_init(&helper->wake, 0, 0);
+	sem_init(&helper->done, 0, 0);
 	pthread_attr_init(&attributes);
 	pthread_attr_setstacksize(&attributes, STACK_BYTES);
 
@@ -126,10 +139,13 @@ void helper_post(struct helper *helper, void (*task)(void *context), void *conte
 	helper->context = context;
 	helper->repeat = repeat;
 	helper->posted++;
+	if (helper->sleeps)
+		sem_post(&helper->wake);
 }
 
 int helper_wait(struct helper *helper, struct error *err)
 {
+	sleep_on(helper, &helper->done);
 	while (helper->answered != helper->posted)
 		__builtin_ia32_pause();
 	return check_pinned(helper->cpu, helper->found_on, err);

@@ -13,14 +13,17 @@ struct affinity {
 
 struct helper;
 
-/* The thread blocks every signal, so handlers run on the caller's thread alone. */
-int helper_start(struct helper **helper, unsigned cpu, struct error *err);
+/*
+ * The thread blocks every signal, so handlers run on the caller's thread alone. If it `sleeps`,
+ * both sides wait in the kernel instead of spinning.
+ */
+int helper_start(struct helper **helper, unsigned cpu, bool sleeps, struct error *err);
 
 /* Hands over a task and returns at once. With `repeat` it runs until the next is posted. */
 void helper_post(struct helper *helper, void (*task)(void *context), void *context, bool repeat);
 
 /*
- * Spins until the task has ended or, if it repeats, has begun. Call it before the next post.
+ * Waits until the task has ended or, if it repeats, has begun. Call it before the next post.
  * ERROR_PLACEMENT if the thread was found on another CPU.
  */
 int helper_wait(struct helper *helper, struct error *err);

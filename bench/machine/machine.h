@@ -1,6 +1,7 @@
 /* Where kernels run: pinning, placed memory and helper threads, native or simulated. */
 #pragma once
 
+#include "bench/kernels/chain.h"
 #include "bench/kernels/kernel.h"
 #include "bench/machine/topology.h"
 #include "msr/cpuid.h"
@@ -10,12 +11,32 @@
 #define PAGE_BYTES	(4 * KIB)
 #define HUGE_PAGE_BYTES (2 * MIB)
 
+struct node_ids {
+	unsigned *at;
+	size_t count;
+};
+
+/* Where a buffer's thread goes on. It keeps clear of lines that other threads write. */
+struct cursor {
+	char before[2 * LINE_BYTES];
+	void *links[MAX_CHAINS];
+	_Atomic uint64_t pieces; /* done so far */
+	char after[2 * LINE_BYTES];
+};
+
 struct buffer {
+	/* What allocate() is asked for. */
 	size_t bytes;
 	unsigned node;
-	bool only_node; /* the machine has no other, so placement needs no proof */
-	bool huge;	/* all of it was found on huge pages by the last verify() */
-	void *state;	/* the machine's own */
+	enum pages pages;
+	bool first_touch;	    /* bind nothing: the pages are expected on `node` */
+	struct node_ids interleave; /* instead of `node`, unless it is empty */
+
+	bool only_node;	      /* the machine has no other, so placement needs no proof */
+	bool huge;	      /* all of it was found on huge pages by the last verify() */
+	uint16_t *page_nodes; /* where each 4 KiB was first found, unless it is bound to `node` */
+	struct cursor cursor;
+	void *state; /* the machine's own */
 };
 
 /* One kernel over `bytes` of a buffer. A chase follows the chain that link() left there. */
@@ -26,22 +47,34 @@ struct job {
 	size_t offset; /* 8 lets a scalar update dirty the lines of a chain without breaking it */
 	size_t bytes;
 	size_t stride;
-	uint64_t laps; /* 0 accesses nothing but takes the same path: the empty window */
+	uint64_t laps;	   /* 0 accesses nothing but takes the same path: the empty window */
+	unsigned chains;   /* as many as link() was given; 0 is one */
+	unsigned sections; /* 0: as its size suggests */
+
+	/* For timing, on a real machine only. */
+	size_t pieces;	 /* unless 0, each lap is only the next of so many parts of one */
+	double pause_ns; /* after the last lap */
+};
+
+/* How the jobs that were posted went. */
+struct joined {
+	double ns; /* from the first post until the last had ended */
+	bool preempted;
 };
 
 /* A hook that can fail returns 0, or -1 after filling in *err. */
 struct machine_ops {
 	/* Pins the calling thread. */
 	int (*pin)(void *self, unsigned cpu, struct error *err);
-	/* Binds `bytes` to `node`, writes every page, then verifies. Never wakes the OOM killer. */
-	int (*allocate)(void *self, struct buffer *buffer, size_t bytes, unsigned node, bool huge,
-			struct error *err);
-	/* ERROR_PLACEMENT unless every page is on the buffer's node. */
+	/* Places the buffer, writes every page, then verifies. Never wakes the OOM killer. */
+	int (*allocate)(void *self, struct buffer *buffer, struct error *err);
+	/* ERROR_PLACEMENT unless every page is on the buffer's node, or where it was first found.
+	 */
 	int (*verify)(void *self, struct buffer *buffer, struct error *err);
 	/* Accepts a zeroed buffer. Helper threads are dismissed first, as they may be using it. */
 	void (*release)(void *self, struct buffer *buffer);
-	/* Links every `stride`th byte of the first `bytes` into one fully random cycle. */
-	void (*link)(struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed);
+	/* Writes the cycle into the buffer, for `chains` to follow side by side. */
+	void (*link)(struct buffer *buffer, const struct chain *chain, unsigned chains);
 	/* Runs a job on the calling thread, touching next to nothing else. Returns nanoseconds. */
 	double (*run)(void *self, const struct job *job);
 	/*
@@ -51,6 +84,16 @@ struct machine_ops {
 	int (*hold)(void *self, unsigned cpu, const struct job *job, struct error *err);
 	/* Like hold(), but returns once the job has begun, and repeats it until dismiss(). */
 	int (*background)(void *self, unsigned cpu, const struct job *job, struct error *err);
+	/*
+	 * Starts a thread on `cpu` for post() and call(). One that `sleeps` is slower to start a
+	 * job, but neither it nor join() retires anything in user mode while it waits.
+	 */
+	int (*enlist)(void *self, unsigned cpu, bool sleeps, struct error *err);
+	/* Each gives that thread one thing to do, and returns at once. */
+	void (*post)(void *self, unsigned cpu, const struct job *job);
+	void (*call)(void *self, unsigned cpu, void (*task)(void *context), void *context);
+	/* Waits for all that was given. */
+	int (*join)(void *self, struct joined *joined, struct error *err);
 	void (*dismiss)(void *self);
 	/* Spins on the calling thread without touching memory. */
 	void (*idle)(void *self, double ns);
@@ -88,7 +131,15 @@ struct sim *machine_sim(const struct machine *machine);
 /* Accepts a zeroed machine. */
 void machine_close(struct machine *machine);
 
-/* For the two implementations. */
+/* One lap of the job, or one piece of it. */
 struct kernel_plan job_plan(const struct job *job);
+
+size_t page_bytes(enum pages pages);
+
+/* The node on which verify() found the byte at `offset`. */
+unsigned buffer_node_at(const struct buffer *buffer, size_t offset);
+
+/* For the two implementations: whether a page that was found on `node` has strayed. */
+bool buffer_note_page(struct buffer *buffer, size_t page, int node);
 /* ERROR_PLACEMENT if any of the buffer's pages were found elsewhere. */
 int buffer_check_strays(const struct buffer *buffer, size_t strays, struct error *err);

@@ -7,8 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 
 #include "bench/machine/headroom.h"
+#include "msr/base/text.h"
 
 enum {
 	MAX_NODES = 1024, /* Linux's own limit on x86 */
@@ -19,7 +21,7 @@ enum {
 /* Whole huge pages, so that a small buffer can have one too. */
 static size_t mapped_bytes(const struct buffer *buffer)
 {
-	return roundup(buffer->bytes, HUGE_PAGE_BYTES);
+	return roundup(buffer->bytes, MAX(page_bytes(buffer->pages), HUGE_PAGE_BYTES));
 }
 
 /*
@@ -48,6 +50,32 @@ static char *map_aligned(size_t bytes)
 	return start;
 }
 
+size_t memory_gigantic_pages(unsigned node)
+{
+	char path[128];
+	long pages = 0;
+
+	snprintf(path, sizeof(path),
+		 "/sys/devices/system/node/node%u/hugepages/hugepages-1048576kB/free_hugepages",
+		 node);
+	text_read_long(path, &pages);
+	return pages;
+}
+
+static char *map_gigantic(size_t bytes)
+{
+	char *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_HUGETLB | 30 << MAP_HUGE_SHIFT, -1, 0);
+
+	return start == MAP_FAILED ? NULL : start;
+}
+
+static int no_gigantic_pages(struct error *err)
+{
+	return error_set(err, ERROR_UNAVAILABLE, "reserve more, or stop what else uses them",
+			 "the pool of 1 GiB pages has run out");
+}
+
 /* A container may bar the NUMA calls, and a kernel may lack them. */
 static bool needless(const struct buffer *buffer, int errnum)
 {
@@ -67,40 +95,54 @@ static int unproven(const char *call, int errnum, struct error *err)
 			 strerror(errnum));
 }
 
-static int bind_to_node(const struct buffer *buffer, struct error *err)
+static int set_policy(const struct buffer *buffer, struct error *err)
 {
 	unsigned long mask[MAX_NODES / LONG_BIT] = { 0 };
+	unsigned own = buffer->node;
+	bool interleaved = buffer->interleave.count;
+	const struct node_ids nodes =
+		interleaved ? buffer->interleave : (struct node_ids){ &own, 1 };
 
-	if (buffer->node < MAX_NODES)
-		mask[buffer->node / LONG_BIT] = BIT(buffer->node % LONG_BIT);
+	for_each (node, nodes)
+		if (node < MAX_NODES)
+			mask[node / LONG_BIT] |= BIT(node % LONG_BIT);
 	/* The kernel takes one off the count of bits. */
-	if (mbind(buffer->state, mapped_bytes(buffer), MPOL_BIND, mask, MAX_NODES + 1, 0) < 0 &&
+	if (mbind(buffer->state, mapped_bytes(buffer), interleaved ? MPOL_INTERLEAVE : MPOL_BIND,
+		  mask, MAX_NODES + 1, 0) < 0 &&
 	    !needless(buffer, errno))
 		return unproven("mbind", errno, err);
 	return 0;
 }
 
-static int populate(struct buffer *buffer, bool huge, struct error *err)
+static int populate(struct buffer *buffer, struct error *err)
 {
 	const struct kernel_plan each_page = kernel_plan(
 		KERNEL_STORE, ISA_SCALAR, roundup(buffer->bytes, PAGE_BYTES), PAGE_BYTES);
 
-	if (bind_to_node(buffer, err) < 0)
+	if (!buffer->first_touch && set_policy(buffer, err) < 0)
 		return -1;
+	/* Where the node's pool is empty, a system call fails; a store would raise SIGBUS. */
+	for (size_t at = 0; buffer->pages == PAGES_GIGANTIC && at < buffer->bytes; at += GIB)
+		if (getrandom((char *)buffer->state + at, 1, 0) < 0)
+			return no_gigantic_pages(err);
 	/* Only advice: what came of it is read from smaps. */
-	madvise(buffer->state, mapped_bytes(buffer), huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+	madvise(buffer->state, mapped_bytes(buffer),
+		buffer->pages == PAGES_SMALL ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
 	kernel_run(&each_page, buffer->state, 1);
 	return memory_verify(buffer, err);
 }
 
-int memory_allocate(struct buffer *buffer, bool huge, struct error *err)
+int memory_allocate(struct buffer *buffer, struct error *err)
 {
-	if (headroom_check("", buffer->bytes, buffer->node, err) < 0)
+	bool gigantic = buffer->pages == PAGES_GIGANTIC;
+	unsigned node = buffer->interleave.count ? ANY_NODE : buffer->node;
+
+	if (!gigantic && headroom_check("", buffer->bytes, node, err) < 0)
 		return -1;
-	buffer->state = map_aligned(mapped_bytes(buffer));
+	buffer->state = (gigantic ? map_gigantic : map_aligned)(mapped_bytes(buffer));
 	if (!buffer->state)
-		return error_no_memory(err);
-	if (populate(buffer, huge, err) == 0)
+		return gigantic ? no_gigantic_pages(err) : error_no_memory(err);
+	if (populate(buffer, err) == 0)
 		return 0;
 	memory_release(buffer);
 	return -1;
@@ -144,7 +186,7 @@ int memory_verify(struct buffer *buffer, struct error *err)
 	void *pages[QUERY_PAGES];
 	int nodes[QUERY_PAGES];
 
-	buffer->huge = all_on_huge_pages(buffer);
+	buffer->huge = buffer->pages == PAGES_GIGANTIC || all_on_huge_pages(buffer);
 	for (size_t done = 0; done < total; done += QUERY_PAGES) {
 		size_t count = MIN(total - done, QUERY_PAGES);
 
@@ -155,14 +197,18 @@ int memory_verify(struct buffer *buffer, struct error *err)
 		if (move_pages(0, count, pages, NULL, nodes, 0) < 0)
 			return needless(buffer, errno) ? 0 : unproven("move_pages", errno, err);
 		for (size_t i = 0; i < count; i++)
-			strays += settled_node(pages[i], nodes[i]) != (int)buffer->node;
+			strays += buffer_note_page(buffer, done + i,
+						   settled_node(pages[i], nodes[i]));
 	}
 	return buffer_check_strays(buffer, strays, err);
 }
 
 void memory_release(struct buffer *buffer)
 {
+	size_t guard = buffer->pages == PAGES_GIGANTIC ? 0 : PAGE_BYTES;
+
 	if (buffer->state)
-		munmap((char *)buffer->state - PAGE_BYTES, mapped_bytes(buffer) + 2 * PAGE_BYTES);
+		munmap((char *)buffer->state - guard, mapped_bytes(buffer) + 2 * guard);
+	free(buffer->page_nodes);
 	*buffer = (struct buffer){ .state = NULL };
 }

@@ -1,11 +1,11 @@
 /* This machine. */
 #include <sched.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 
-#include "bench/kernels/chain.h"
 #include "bench/machine/helper.h"
 #include "bench/machine/memory.h"
 #include "msr/base/memory.h"
@@ -13,8 +13,9 @@
 /* A job as a helper keeps it: the caller's own may be gone while it still repeats. */
 struct errand {
 	struct kernel_plan plan;
-	void *base;
-	uint64_t laps;
+	char *base;
+	struct job job;
+	bool preempted;
 };
 
 struct seat {
@@ -22,11 +23,13 @@ struct seat {
 	struct helper *helper;
 	struct errand errands[2]; /* used in turn, since one may be running when the next comes */
 	unsigned turn;
+	bool posted; /* and not yet joined */
 	struct seat *next;
 };
 
 struct native {
 	struct seat *seats;
+	uint64_t first_post; /* its time; 0 if there was none since the last join */
 	struct affinity original;
 	bool pinned;
 	bool one_node;
@@ -55,13 +58,12 @@ static void native_dismiss(void *self)
 	}
 }
 
-static int native_allocate(void *self, struct buffer *buffer, size_t bytes, unsigned node,
-			   bool huge, struct error *err)
+static int native_allocate(void *self, struct buffer *buffer, struct error *err)
 {
 	const struct native *native = self;
 
-	*buffer = (struct buffer){ .bytes = bytes, .node = node, .only_node = native->one_node };
-	return memory_allocate(buffer, huge, err);
+	buffer->only_node = native->one_node;
+	return memory_allocate(buffer, err);
 }
 
 static int native_verify(void *self, struct buffer *buffer, struct error *err)
@@ -77,24 +79,73 @@ static void native_release(void *self, struct buffer *buffer)
 	memory_release(buffer);
 }
 
-static void native_link(struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed)
+static void native_link(struct buffer *buffer, const struct chain *chain, unsigned chains)
 {
-	struct chain chain = chain_plan(bytes, stride, 0, seed);
+	chain_write(chain, buffer->state);
+	for (unsigned i = 0; i < chains; i++)
+		buffer->cursor.links[i] = (char *)buffer->state + chain_start(chain, i, chains);
+}
 
-	chain_write(&chain, buffer->state);
+static void native_idle(void *self, double ns)
+{
+	uint64_t start = clock_ns();
+
+	(void)self;
+	while ((double)(clock_ns() - start) < ns)
+		__builtin_ia32_pause();
+}
+
+static uint64_t count_preemptions(void)
+{
+	struct rusage usage = { .ru_nivcsw = 0 };
+
+	getrusage(RUSAGE_THREAD, &usage);
+	return usage.ru_nivcsw;
 }
 
 static struct errand errand_for(const struct job *job)
 {
-	return (struct errand){ job_plan(job), (char *)job->buffer->state + job->offset,
-				job->laps };
+	return (struct errand){ job_plan(job), (char *)job->buffer->state + job->offset, *job,
+				false };
+}
+
+static void run_pieces(const struct errand *errand, struct cursor *cursor)
+{
+	const struct kernel_plan *plan = &errand->plan;
+	uint64_t done = cursor->pieces;
+
+	for (uint64_t end = done + errand->job.laps; done < end; done++)
+		kernel_run(plan,
+			   errand->base + done % errand->job.pieces * plan->steps * plan->stride,
+			   1);
+	atomic_store_explicit(&cursor->pieces, done, memory_order_relaxed);
 }
 
 static void run_errand(void *context)
 {
 	const struct errand *errand = context;
+	const struct job *job = &errand->job;
+	struct cursor *cursor = &job->buffer->cursor;
 
-	kernel_run(&errand->plan, errand->base, errand->laps);
+	if (job->chains > 1)
+		kernel_run(&errand->plan, (void *)cursor->links, job->laps);
+	else if (job->kind == KERNEL_CHASE && job->pieces)
+		cursor->links[0] = kernel_run(&errand->plan, cursor->links[0], job->laps);
+	else if (job->pieces > 1)
+		run_pieces(errand, cursor);
+	else
+		kernel_run(&errand->plan, errand->base, job->laps);
+	if (job->pause_ns > 0)
+		native_idle(NULL, job->pause_ns);
+}
+
+static void run_watched(void *context)
+{
+	struct errand *errand = context;
+	uint64_t before = count_preemptions();
+
+	run_errand(errand);
+	errand->preempted = count_preemptions() != before;
 }
 
 static double native_run(void *self, const struct job *job)
@@ -107,31 +158,77 @@ static double native_run(void *self, const struct job *job)
 	return (double)(clock_ns() - start);
 }
 
-static struct seat *seat_on(struct native *native, unsigned cpu, struct error *err)
+static struct seat *find_seat(const struct native *native, unsigned cpu)
 {
-	struct seat *seat;
+	struct seat *seat = native->seats;
 
-	for (seat = native->seats; seat; seat = seat->next)
-		if (seat->cpu == cpu)
-			return seat;
-	seat = must_have(calloc(1, sizeof(*seat)));
-	if (helper_start(&seat->helper, cpu, err) < 0) {
-		free(seat);
-		return NULL;
+	while (seat && seat->cpu != cpu)
+		seat = seat->next;
+	return seat;
+}
+
+static int native_enlist(void *self, unsigned cpu, bool sleeps, struct error *err)
+{
+	struct native *native = self;
+	struct seat seat = { .cpu = cpu, .next = native->seats };
+
+	if (find_seat(native, cpu))
+		return 0;
+	if (helper_start(&seat.helper, cpu, sleeps, err) < 0)
+		return -1;
+	native->seats = must_have(malloc(sizeof(seat)));
+	*native->seats = seat;
+	return 0;
+}
+
+static void hand_over(struct native *native, struct seat *seat, void (*task)(void *context),
+		      void *context)
+{
+	if (!native->first_post)
+		native->first_post = clock_ns();
+	seat->posted = true;
+	helper_post(seat->helper, task, context, false);
+}
+
+static void native_post(void *self, unsigned cpu, const struct job *job)
+{
+	struct seat *seat = find_seat(self, cpu);
+
+	*seat->errands = errand_for(job);
+	hand_over(self, seat, run_watched, seat->errands);
+}
+
+static void native_call(void *self, unsigned cpu, void (*task)(void *context), void *context)
+{
+	hand_over(self, find_seat(self, cpu), task, context);
+}
+
+static int native_join(void *self, struct joined *joined, struct error *err)
+{
+	struct native *native = self;
+	int status = 0;
+
+	*joined = (struct joined){ .ns = 0 };
+	for (struct seat *seat = native->seats; seat; seat = seat->next) {
+		if (!seat->posted)
+			continue;
+		status |= helper_wait(seat->helper, err);
+		joined->preempted |= seat->errands->preempted;
+		seat->posted = false;
 	}
-	seat->cpu = cpu;
-	seat->next = native->seats;
-	return native->seats = seat;
+	if (native->first_post)
+		joined->ns = (double)(clock_ns() - native->first_post);
+	native->first_post = 0;
+	return status;
 }
 
 static int delegate(struct native *native, unsigned cpu, const struct job *job, bool repeat,
 		    struct error *err)
 {
-	struct seat *seat = seat_on(native, cpu, err);
-
-	if (!seat)
+	if (native_enlist(native, cpu, false, err) < 0)
 		return -1;
 
+	struct seat *seat = find_seat(native, cpu);
 	struct errand *errand = &seat->errands[seat->turn ^= 1];
 
 	*errand = errand_for(job);
@@ -149,23 +246,11 @@ static int native_background(void *self, unsigned cpu, const struct job *job, st
 	return delegate(self, cpu, job, true, err);
 }
 
-static void native_idle(void *self, double ns)
-{
-	uint64_t start = clock_ns();
-
-	(void)self;
-	while ((double)(clock_ns() - start) < ns)
-		__builtin_ia32_pause();
-}
-
 static void native_whereabouts(void *self, unsigned *cpu, uint64_t *preemptions)
 {
-	struct rusage usage = { .ru_nivcsw = 0 };
-
 	(void)self;
-	getrusage(RUSAGE_THREAD, &usage);
+	*preemptions = count_preemptions();
 	*cpu = sched_getcpu();
-	*preemptions = usage.ru_nivcsw;
 }
 
 static void native_cpu_ticks(void *self, unsigned cpu, uint64_t *busy, uint64_t *total)
@@ -221,6 +306,10 @@ static const struct machine_ops native_ops = {
 	.run = native_run,
 	.hold = native_hold,
 	.background = native_background,
+	.enlist = native_enlist,
+	.post = native_post,
+	.call = native_call,
+	.join = native_join,
 	.dismiss = native_dismiss,
 	.idle = native_idle,
 	.whereabouts = native_whereabouts,

@@ -1,7 +1,6 @@
 /* Replays, on the simulated machine, the accesses that the native kernels make. */
 #include <stdlib.h>
 
-#include "bench/kernels/chain.h"
 #include "bench/machine/machine.h"
 #include "msr/base/memory.h"
 #include "msr/sim/sim.h"
@@ -13,12 +12,12 @@
 
 enum {
 	CHUNK_STEPS = 512,	/* what each CPU does before the next has its turn */
+	CONTESTED_STEPS = 32,	/* the same in false sharing: a store buffer hides about so many */
 	CALL_INSTRUCTIONS = 40, /* around a kernel, even one that makes no lap */
 };
 
 struct mapping {
 	uint64_t address;
-	bool huge;
 	struct chain chain;
 	uint64_t *cycle; /* the address at each position of the chain; NULL without one */
 };
@@ -31,14 +30,15 @@ struct replay {
 	uint64_t base;
 	size_t next; /* the step of the lap or, for a chase, the position in the cycle */
 	struct kernel_work work;
-	uint64_t done; /* steps, over all laps */
+	uint64_t done, left; /* steps, over all laps */
+	double start_ns;
 };
 
 struct simulated {
 	struct sim *sim;
 	unsigned cpu;
-	struct replay *background; /* room for one on every CPU */
-	size_t background_count;
+	struct replay *background, *posted; /* each has room for one on every CPU */
+	size_t background_count, posted_count;
 	size_t cpu_count;
 };
 
@@ -83,8 +83,10 @@ static int simulated_verify(void *self, struct buffer *buffer, struct error *err
 	size_t strays = 0;
 
 	for (size_t offset = 0; offset < buffer->bytes; offset += PAGE_BYTES)
-		strays += sim_page_node(machine->sim, mapping->address + offset) != buffer->node;
-	buffer->huge = mapping->huge;
+		strays += buffer_note_page(
+			buffer, offset / PAGE_BYTES,
+			(int)sim_page_node(machine->sim, mapping->address + offset));
+	buffer->huge = buffer->pages != PAGES_SMALL;
 	return buffer_check_strays(buffer, strays, err);
 }
 
@@ -99,18 +101,25 @@ static void simulated_release(void *self, struct buffer *buffer)
 		free(mapping->cycle);
 		free(mapping);
 	}
+	free(buffer->page_nodes);
 	*buffer = (struct buffer){ .state = NULL };
 }
 
-static int simulated_allocate(void *self, struct buffer *buffer, size_t bytes, unsigned node,
-			      bool huge, struct error *err)
+static int simulated_allocate(void *self, struct buffer *buffer, struct error *err)
 {
 	struct simulated *machine = self;
-	struct mapping mapping = { .huge = huge };
+	const struct node_ids *nodes = &buffer->interleave;
+	size_t page = page_bytes(buffer->pages);
+	struct mapping mapping = { .cycle = NULL };
 
-	*buffer = (struct buffer){ .bytes = bytes, .node = node };
-	if (sim_map(machine->sim, bytes, node, huge, &mapping.address, err) < 0)
+	if (sim_map(machine->sim, buffer->bytes, buffer->node, buffer->pages != PAGES_SMALL,
+		    &mapping.address, err) < 0)
 		return -1;
+	if (buffer->pages == PAGES_GIGANTIC)
+		sim_join_pages(machine->sim, mapping.address);
+	for (size_t offset = 0; nodes->count && offset < buffer->bytes; offset += PAGE_BYTES)
+		sim_move_page(machine->sim, mapping.address + offset,
+			      nodes->at[(mapping.address / page + offset / page) % nodes->count]);
 	buffer->state = must_have(malloc(sizeof(mapping)));
 	*(struct mapping *)buffer->state = mapping;
 	if (simulated_verify(machine, buffer, err) == 0)
@@ -119,15 +128,18 @@ static int simulated_allocate(void *self, struct buffer *buffer, size_t bytes, u
 	return -1;
 }
 
-static void simulated_link(struct buffer *buffer, size_t bytes, size_t stride, uint64_t seed)
+static void simulated_link(struct buffer *buffer, const struct chain *chain, unsigned chains)
 {
 	struct mapping *mapping = buffer->state;
 
 	free(mapping->cycle);
-	mapping->chain = chain_plan(bytes, stride, 0, seed);
+	mapping->chain = *chain;
 	mapping->cycle = must_have(calloc(mapping->chain.links, sizeof(*mapping->cycle)));
-	for (size_t i = 0; i < mapping->chain.links; i++)
-		mapping->cycle[i] = mapping->address + chain_offset(&mapping->chain, i);
+	/* In the order of the loads: the chains take turns. */
+	for (size_t i = 0; i < chain->links; i++)
+		mapping->cycle[i] =
+			mapping->address +
+			chain_offset(chain, i % chains * (chain->links / chains) + i / chains);
 }
 
 static struct replay replay_of(unsigned cpu, const struct job *job)
@@ -137,7 +149,8 @@ static struct replay replay_of(unsigned cpu, const struct job *job)
 				 .next = 0 };
 
 	replay.work = kernel_work(&replay.plan);
-	if (job->kind == KERNEL_CHASE)
+	replay.left = replay.plan.steps * job->laps;
+	if (job->kind == KERNEL_CHASE && job->chains < 2)
 		replay.next = chain_position(&mapping->chain, job->offset);
 	return replay;
 }
@@ -176,6 +189,7 @@ static void add_accesses(struct sim_burst *burst, const struct kernel_plan *plan
 
 	burst->op = kernel->hint ? SIM_PREFETCH_T0 + (kernel->hint - HINT_T0)
 				 : sim_ops[kernel->accesses[access].op];
+	burst->chains = plan->chains;
 	burst->bytes = kernel_width(plan);
 	burst->per_address = kernel_accesses_per_step(plan);
 	burst->addresses = addresses;
@@ -208,15 +222,20 @@ static size_t advance(struct sim *sim, struct replay *replay, size_t limit)
 {
 	bool chase = replay->plan.kind == KERNEL_CHASE;
 	size_t lap = chase ? replay->mapping->chain.links : replay->plan.steps;
-	size_t count = MIN(MIN(limit, CHUNK_STEPS), lap - replay->next);
+	bool one_word = replay->plan.kind == KERNEL_FALSE_SHARING;
+	size_t count =
+		MIN(limit, one_word ? CONTESTED_STEPS : MIN(CHUNK_STEPS, lap - replay->next));
 	uint64_t addresses[CHUNK_STEPS];
 
-	if (!chase)
+	for (size_t i = 0; one_word && i < count; i++)
+		addresses[i] = replay->base;
+	if (!chase && !one_word)
 		kernel_addresses(&replay->plan, replay->base, replay->next, count, addresses);
 	issue(sim, replay, chase ? replay->mapping->cycle + replay->next : addresses, count);
 	replay->next += count;
 	replay->done += count;
-	if (replay->next == lap)
+	replay->left -= MIN(count, replay->left);
+	if (replay->next >= lap)
 		replay->next = 0;
 	return count;
 }
@@ -226,24 +245,70 @@ static void keep_pace(struct simulated *machine, size_t steps)
 	for (size_t i = 0; i < machine->background_count; i++)
 		for (size_t left = steps; left;)
 			left -= advance(machine->sim, &machine->background[i], left);
+	for (size_t i = 0; i < machine->posted_count; i++)
+		for (size_t left = MIN(steps, machine->posted[i].left); left;)
+			left -= advance(machine->sim, &machine->posted[i], left);
 }
 
-static double run_on(struct simulated *machine, unsigned cpu, const struct job *job)
+static struct replay begin(struct simulated *machine, unsigned cpu, const struct job *job)
 {
 	const struct sim_burst call = {
 		.op = SIM_LOAD, .bytes = 8, .per_address = 1, .instructions = CALL_INSTRUCTIONS
 	};
 	struct replay replay = replay_of(cpu, job);
-	double start = sim_clock_ns(machine->sim, cpu);
 
+	replay.start_ns = sim_clock_ns(machine->sim, cpu);
 	sim_run(machine->sim, cpu, &call);
-	for (uint64_t left = replay.plan.steps * job->laps; left;) {
-		size_t steps = advance(machine->sim, &replay, left);
+	return replay;
+}
 
-		keep_pace(machine, steps);
-		left -= steps;
+static double run_on(struct simulated *machine, unsigned cpu, const struct job *job)
+{
+	struct replay replay = begin(machine, cpu, job);
+
+	while (replay.left)
+		keep_pace(machine, advance(machine->sim, &replay, replay.left));
+	return sim_clock_ns(machine->sim, cpu) - replay.start_ns;
+}
+
+static int simulated_enlist(void *self, unsigned cpu, bool sleeps, struct error *err)
+{
+	(void)sleeps;
+	return check_cpu(self, cpu, err);
+}
+
+/* It goes on in step with the caller's own next job. */
+static void simulated_post(void *self, unsigned cpu, const struct job *job)
+{
+	struct simulated *machine = self;
+
+	machine->posted[machine->posted_count++] = begin(machine, cpu, job);
+}
+
+static void simulated_call(void *self, unsigned cpu, void (*task)(void *context), void *context)
+{
+	struct simulated *machine = self;
+
+	sim_switch_thread(machine->sim, cpu);
+	task(context);
+	sim_switch_thread(machine->sim, machine->cpu);
+}
+
+static int simulated_join(void *self, struct joined *joined, struct error *err)
+{
+	struct simulated *machine = self;
+
+	(void)err;
+	*joined = (struct joined){ .ns = 0 };
+	while (machine->posted_count) {
+		struct replay *replay = &machine->posted[--machine->posted_count];
+
+		while (replay->left)
+			advance(machine->sim, replay, replay->left);
+		joined->ns =
+			MAX(joined->ns, sim_clock_ns(machine->sim, replay->cpu) - replay->start_ns);
 	}
-	return sim_clock_ns(machine->sim, cpu) - start;
+	return 0;
 }
 
 static double simulated_run(void *self, const struct job *job)
@@ -323,6 +388,7 @@ static void simulated_close(void *self)
 
 	sim_close(machine->sim);
 	free(machine->background);
+	free(machine->posted);
 	free(machine);
 }
 
@@ -335,6 +401,10 @@ static const struct machine_ops simulated_ops = {
 	.run = simulated_run,
 	.hold = simulated_hold,
 	.background = simulated_background,
+	.enlist = simulated_enlist,
+	.post = simulated_post,
+	.call = simulated_call,
+	.join = simulated_join,
 	.dismiss = simulated_dismiss,
 	.idle = simulated_idle,
 	.whereabouts = simulated_whereabouts,
@@ -366,6 +436,7 @@ int machine_open_simulated(struct machine *machine, const char *name, const char
 	struct simulated *self = must_have(malloc(sizeof(*self)));
 
 	*self = (struct simulated){ sim, .cpu_count = machine->topology.cpu_count };
+	self->posted = must_have(calloc(self->cpu_count, sizeof(*self->posted)));
 	self->background = must_have(calloc(self->cpu_count, sizeof(*self->background)));
 	machine->ops = &simulated_ops;
 	machine->self = self;

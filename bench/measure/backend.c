@@ -106,10 +106,10 @@ int session_open_registers(struct session *session, struct error *err)
 }
 
 /* Siblings always share the prefetcher control; on some CPUs a whole L2 shares OFFCORE_RSP. */
-int session_check_free(const struct session *session, const struct msr *device, struct error *err)
+static int check_free(const struct session *session, const struct msr *device,
+		      const struct topology_cpu *reader, struct error *err)
 {
 	const struct topology *topology = &session->machine.topology;
-	const struct topology_cpu *reader = session->reader;
 
 	if (counters_check_free(device, &session->pmu, reader->id, err) < 0)
 		return -1;
@@ -127,6 +127,11 @@ int session_check_free(const struct session *session, const struct msr *device, 
 	return 0;
 }
 
+int session_check_free(const struct session *session, const struct msr *device, struct error *err)
+{
+	return check_free(session, device, session->reader, err);
+}
+
 /* A hypervisor that offers counters seldom offers OFFCORE_RSP, and may not say so. */
 static void probe_offcore(struct session *session)
 {
@@ -138,17 +143,17 @@ static void probe_offcore(struct session *session)
 		session->pmu.offcore_count = 0;
 }
 
-static int claim_registers(struct session *session, struct error *err)
+static int claim_registers(struct session *session, unsigned cpu, struct counters *counters,
+			   struct error *err)
 {
 	const struct msr *device = msr_session_device(session->registers);
-	unsigned cpu = session->reader->id;
 	uint32_t leftover = counters_find_leftover(device, &session->pmu, cpu);
 
 	if (!allowlist_find(allowlist_cpus(&session->machine.cpuid), MSR_OFFCORE_RSP_0))
 		session->pmu.offcore_count = 0;
 	if (counters_check_reachable(device, &session->pmu, cpu, err) < 0)
 		return -1;
-	if (session_check_free(session, device, err) < 0) {
+	if (check_free(session, device, topology_cpu(&session->machine.topology, cpu), err) < 0) {
 		if (!session->options.force || err->kind != ERROR_COUNTERS_TAKEN)
 			return -1;
 		run_add_note(session->run, "Taken by --force, and put back afterwards: %s.",
@@ -159,10 +164,30 @@ static int claim_registers(struct session *session, struct error *err)
 			     "MSR 0x%" PRIx32 " of CPU %u holds a stopped event that another tool "
 			     "left there; it is put back afterwards.",
 			     leftover, cpu);
-	if (counters_open_msr(&session->counters, session->registers, &session->pmu, cpu, cpu,
-			      err) < 0)
+	return counters_open_msr(counters, session->registers, &session->pmu, cpu, cpu, err);
+}
+
+static int claim_reader(struct session *session, struct error *err)
+{
+	if (claim_registers(session, session->reader->id, &session->counters, err) < 0)
 		return -1;
 	probe_offcore(session);
+	return 0;
+}
+
+int session_claim_other(struct session *session, struct cpu_counters *other, struct error *err)
+{
+	for_each (claimed, session->others) {
+		if (claimed.cpu == other->cpu) {
+			*other = claimed;
+			return 0;
+		}
+	}
+	if (session->registers ? claim_registers(session, other->cpu, &other->counters, err)
+			       : counters_attach_perf(&other->counters, &session->machine.perf,
+						      &session->pmu, 0, -1, err))
+		return -1;
+	list_add(session->run->pool, session->others, *other);
 	return 0;
 }
 
@@ -214,8 +239,8 @@ static int claim_counters(struct session *session, struct error *err)
 	if (session->options.backend == BACKEND_PERF)
 		return claim_perf(session, err);
 	if (session->joined)
-		return claim_registers(session, err);
-	if (session_open_registers(session, err) == 0 && claim_registers(session, err) == 0)
+		return claim_reader(session, err);
+	if (session_open_registers(session, err) == 0 && claim_reader(session, err) == 0)
 		return 0;
 	return err->kind == ERROR_UNAVAILABLE ? fall_back_to_perf(session, err) : -1;
 }
@@ -265,23 +290,35 @@ int session_claim(struct session *session, struct error *err)
 	return 0;
 }
 
-int session_set_prefetch(struct session *session, enum prefetch_state state, struct error *err)
+int session_copy_prefetch(const struct session *session, unsigned cpu, struct error *err)
+{
+	bool on = session->prefetch_rest == PREFETCH_ON;
+
+	if (prefetch_set(session->registers, &session->pmu, cpu, on, err) < 0)
+		return -1;
+	if (!session->prefetch_except)
+		return 0;
+	return prefetch_switch(session->registers, &session->pmu, cpu, session->prefetch_except,
+			       !on, err);
+}
+
+int session_set_prefetch(struct session *session, enum prefetch_state state, uint32_t except,
+			 struct error *err)
 {
 	session->prefetch = PREFETCH_UNKNOWN;
+	session->prefetch_rest = state;
+	session->prefetch_except = state == PREFETCH_L1_ONLY ? L1_PREFETCHERS : except;
 	if (!session->registers)
 		return error_set(err, ERROR_UNAVAILABLE, "run as root with --backend msr",
 				 "only the msr backend can switch the prefetchers");
-	if (prefetch_set(session->registers, &session->pmu, session->reader->id,
-			 state == PREFETCH_ON, err) < 0 ||
-	    (state == PREFETCH_L1_ONLY &&
-	     prefetch_enable_l1(session->registers, &session->pmu, session->reader->id, err) < 0)) {
+	if (session_copy_prefetch(session, session->reader->id, err) < 0) {
 		/* Hypervisors and msr-safe drop that write by design. */
 		if (session->pmu.id.hypervisor ||
 		    strcmp(msr_session_device(session->registers)->ops->name, "msr-safe") == 0)
 			err->kind = ERROR_UNAVAILABLE;
 		return -1;
 	}
-	session->prefetch = state;
+	session->prefetch = except ? PREFETCH_SOME : state;
 	return 0;
 }
 
@@ -321,6 +358,8 @@ void session_release(struct session *session)
 	if (session->registers && session->paused_watchdog)
 		run_add_note(session->run, "The NMI watchdog was paused for the run.");
 	counters_close(&session->counters);
+	while (session->others.count)
+		counters_close(&session->others.at[--session->others.count].counters);
 	if (close_registers(session, &err) < 0)
 		run_add_error(session->run, NULL, &err);
 	for_each (written, session->run->registers)

@@ -23,8 +23,8 @@ static const struct experiment flushed = { .footprint = FOOTPRINT_MEMORY };
 
 bool is_clocked(const struct experiment *experiment)
 {
-	return experiment->kernel == KERNEL_CHASE && !experiment->keep_cached &&
-	       !experiment->with_set_up;
+	return experiment_is_random(experiment) && experiment->chains < 2 &&
+	       !experiment->keep_cached && !experiment->with_set_up;
 }
 
 static double time_job(const struct trial *trial, const struct job *job)
@@ -122,15 +122,8 @@ struct latencies calibrate(struct session *session, const struct experiment *exp
 	return ns;
 }
 
-static int pass(void *self, struct error *err)
-{
-	(void)self, (void)err;
-	return 0;
-}
-
 int calibrate_rehearse(struct trial *trial, struct latencies *ns, struct error *err)
 {
-	const struct window_hooks uncounted = { .open = pass, .close = pass };
 	struct trial_timing timing;
 	double rounds[REHEARSED_ROUNDS];
 
@@ -142,7 +135,7 @@ int calibrate_rehearse(struct trial *trial, struct latencies *ns, struct error *
 	if (!trial->stage.holder_count)
 		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(rounds); i++) {
-		if (trial_run(trial, 1, &uncounted, &timing, err) < 0)
+		if (trial_run(trial, 1, &no_hooks, &timing, err) < 0)
 			return -1;
 		rounds[i] = timing.ns / (double)trial->round_lines;
 	}

@@ -45,8 +45,13 @@ static int kind_of(const struct experiment *experiment)
 		return experiment->home == HOME_LOCAL && !experiment->holder ? LADDER
 									     : OTHER_CHASES;
 	case KERNEL_STORE:
+	case KERNEL_STORE_PARTIAL:
 		return STORES;
 	case KERNEL_UPDATE:
+	case KERNEL_COPY:
+	case KERNEL_TRIAD:
+	case KERNEL_ATOMIC:
+	case KERNEL_FALSE_SHARING:
 		return UPDATES;
 	default:
 		return experiment->vector ? VECTOR_STREAMS : SCALAR_LOADS;
@@ -62,6 +67,10 @@ static bool is_wanted(const struct session *session, const struct experiment *ex
 		return false;
 	if (experiment->roles)
 		return role_matches(role, experiment->roles);
+	/* Where no source has a known answer, what the kernel retires still does. */
+	if ((experiment->kernel > KERNEL_STORE_PARTIAL || experiment->offset) &&
+	    role_matches(role, "retired_instructions load.any stores locked split.* sw_prefetch.*"))
+		return true;
 	if (role_has(role, BASIC))
 		return false;
 	while (!role_matches(role, relevance[row].roles))

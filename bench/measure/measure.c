@@ -4,6 +4,8 @@
 #include "bench/measure/countable.h"
 #include "bench/measure/plan.h"
 #include "bench/measure/siblings.h"
+#include "bench/measure/thread_counters.h"
+#include "bench/measure/threads.h"
 #include "bench/measure/window.h"
 
 enum {
@@ -157,13 +159,13 @@ static void describe_trial(struct measurement *measurement, const struct trial *
 		.isa = trial->job.isa,
 		.stage = trial->stage,
 		.prefetch = session_known_prefetch(trial->session),
-		.huge_pages = trial->buffer.huge,
+		.huge_pages = trial->huge,
 		.every_slot = trial->experiment->every_slot,
 		.rounds = trial->rounds,
 	};
 
 	measurement->conditions = POOL_COPY(trial->session->run->pool, conditions);
-	measurement->accesses = (double)(trial->round_lines * trial->rounds);
+	measurement->accesses = (double)(trial->round_lines * trial->rounds * trial->threads);
 	measurement->status =
 		trial->session->backend == BACKEND_NONE ? STATUS_TIMED : STATUS_MEASURED;
 }
@@ -177,19 +179,22 @@ static int count_trial(struct attempt *attempt, const struct event_list *list,
 	struct ticks siblings;
 
 	describe_trial(attempt->measurement, trial);
+	if (threads_count(trial, err) < 0)
+		return -1;
 	if (is_clocked(trial->experiment) &&
 	    calibrate_rehearse(trial, &attempt->latencies, err) < 0)
 		return -1;
 	if (is_refuted(attempt))
 		return 0;
-	sibling_ticks(session, &siblings);
+	sibling_ticks(session, &trial->stage, &siblings);
 	if (trial->experiment->every_slot)
 		attempt->plan = (session->listed ? plan_every_slot_at_once
 						 : plan_every_slot)(pool, &session->pmu, list);
 	else if (plan_passes(&attempt->plan, pool, session, list, err) < 0)
 		return -1;
 	add_counts(attempt, list);
-	if (repeat_plan(attempt, repeats, err) < 0 || siblings_check(session, &siblings, err) < 0)
+	if (repeat_plan(attempt, repeats, err) < 0 ||
+	    siblings_check(session, &trial->stage, &siblings, err) < 0)
 		return -1;
 	if (is_refuted(attempt))
 		return 0;
@@ -281,10 +286,11 @@ static void switch_prefetchers(struct session *session, const struct experiment 
 		experiment->prefetch ? experiment->prefetch : session->usual_prefetch;
 	struct error err;
 
-	if (!session->usual_prefetch || session->prefetch == wanted)
+	if (!session->usual_prefetch ||
+	    (session->prefetch == wanted && !experiment->prefetch_except))
 		return;
 	session->run->machine.prefetch = "varied";
-	if (session_set_prefetch(session, wanted, &err) < 0)
+	if (session_set_prefetch(session, wanted, experiment->prefetch_except, &err) < 0)
 		run_add_error(session->run, experiment->name, &err);
 }
 
@@ -298,6 +304,8 @@ struct measurement *measure_experiment(struct session *session, const struct exp
 	struct error late;
 	const char *obstacle = stage_experiment(&stage, session, experiment);
 
+	if (!obstacle && session->backend != BACKEND_NONE)
+		obstacle = threads_obstacle(&stage, session);
 	if (obstacle || session_check_time(session, &late) < 0) {
 		if (obstacle)
 			run_add_obstacle(run, experiment->name, CAUSE_TOPOLOGY, "%s.", obstacle);

@@ -146,7 +146,7 @@ static void switch_prefetchers(struct session *session, enum prefetch_state stat
 {
 	struct error err;
 
-	if (session_set_prefetch(session, state, &err) == 0)
+	if (session_set_prefetch(session, state, 0, &err) == 0)
 		session->usual_prefetch = state;
 	else if (err.kind == ERROR_WRITE_IGNORED)
 		run_add_error(session->run, NULL, &err);

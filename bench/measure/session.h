@@ -31,6 +31,11 @@ struct session_options {
 	void (*progress)(const char *text); /* may be NULL */
 };
 
+struct cpu_counters {
+	unsigned cpu;
+	struct counters counters;
+};
+
 struct session {
 	struct session_options options;
 	struct machine machine;
@@ -42,14 +47,17 @@ struct session {
 		*actual; /* the CPU's own, for errata, caches and uncore; may be the same */
 	struct pmu_family borrowed_registers; /* the registers of a CPU that we do not know */
 
-	enum backend backend;	       /* BACKEND_AUTO until one is open */
-	struct msr_session *registers; /* BACKEND_MSR only */
-	struct counters counters;      /* the reader's */
-	bool architectural_only;       /* a hypervisor filters every other core event */
+	enum backend backend;		  /* BACKEND_AUTO until one is open */
+	struct msr_session *registers;	  /* BACKEND_MSR only */
+	struct counters counters;	  /* the reader's */
+	LIST(struct cpu_counters) others; /* of further threads, once an experiment has had them */
+	bool architectural_only;	  /* a hypervisor filters every other core event */
 	bool paused_watchdog;
 	bool joined; /* its registers are a host's, which puts them back */
 	enum prefetch_state prefetch,
-		usual_prefetch;	 /* now, and where an experiment says nothing */
+		usual_prefetch;	  /* now, and where an experiment says nothing */
+	uint32_t prefetch_except; /* those that are now switched against `prefetch_rest` */
+	enum prefetch_state prefetch_rest;
 	struct latencies levels; /* the reader's L1, L2 and memory, once a chase has needed them */
 
 	struct run *run;	   /* which takes all that is seen, and outlives the session */
@@ -100,6 +108,9 @@ void session_join(struct session *session, const struct session *host);
 /* Pins the calling thread to the reader, and opens its counters by the first backend that works. */
 int session_claim(struct session *session, struct error *err);
 
+/* After session_claim(): fills in the counters of a further CPU, which last as long as the rest. */
+int session_claim_other(struct session *session, struct cpu_counters *other, struct error *err);
+
 /* ERROR_UNAVAILABLE, with what would help, if there is no PMU or no profile to audit it with. */
 int session_check_pmu(const struct session *session, struct error *err);
 
@@ -109,9 +120,15 @@ int session_check_allowlist(const struct session *session, struct error *err);
 /* ERROR_COUNTERS_TAKEN if a counter of the reader, or of a CPU with the same registers, is busy. */
 int session_check_free(const struct session *session, const struct msr *device, struct error *err);
 
-/* Switches the reader's prefetchers. After a failure the session works on, with PREFETCH_UNKNOWN.
+/*
+ * Switches the reader's prefetchers, and those in `except` the other way. After a failure the
+ * session works on, with PREFETCH_UNKNOWN.
  */
-int session_set_prefetch(struct session *session, enum prefetch_state state, struct error *err);
+int session_set_prefetch(struct session *session, enum prefetch_state state, uint32_t except,
+			 struct error *err);
+
+/* Switches those of another CPU likewise. */
+int session_copy_prefetch(const struct session *session, unsigned cpu, struct error *err);
 
 /* What can be relied on: "off" is not, where the register leaves some prefetchers on. */
 enum prefetch_state session_known_prefetch(const struct session *session);

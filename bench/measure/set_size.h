@@ -17,3 +17,7 @@ void set_size_shrink(struct stage *stage, const struct session *session,
 
 /* The smallest set that clearly overflows the L2 of `cpu`. */
 size_t set_size_past_l2(const struct topology_cpu *cpu);
+
+/* The private cache that is sure to keep a set that is not flushed; 0 if there is none. */
+uint32_t set_size_keeper(const struct stage *stage, const struct session *session,
+			 const struct experiment *experiment);

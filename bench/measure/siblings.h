@@ -8,7 +8,8 @@ struct ticks {
 };
 
 /* The reader's siblings, together. False if it has none. */
-bool sibling_ticks(const struct session *session, struct ticks *sum);
+bool sibling_ticks(const struct session *session, const struct stage *stage, struct ticks *sum);
 
 /* ERROR_NOISE if they have been busy since `before`. */
-int siblings_check(const struct session *session, const struct ticks *before, struct error *err);
+int siblings_check(const struct session *session, const struct stage *stage,
+		   const struct ticks *before, struct error *err);

@@ -1,6 +1,7 @@
 #include "bench/measure/stage.h"
 
 #include "bench/measure/set_size.h"
+#include "bench/measure/threads.h"
 
 static bool is_peer(const struct topology_cpu *reader, const struct topology_cpu *cpu)
 {
@@ -168,7 +169,8 @@ static const char *choose_holders_and_home(struct stage *stage, const struct ses
 		stage->holders[stage->holder_count++] = holder->id;
 	if (holder && experiment->state == LINES_SHARED)
 		stage->holders[stage->holder_count++] = second_holder(session, holder)->id;
-	if (homes_with_holder(session, experiment->holder)) {
+	if (holder && experiment->home == HOME_LOCAL &&
+	    homes_with_holder(session, experiment->holder)) {
 		stage->node = holder->node;
 		return NULL;
 	}
@@ -180,13 +182,16 @@ static const char *choose_holders_and_home(struct stage *stage, const struct ses
 		return node && node->usable ? NULL
 					    : "its node has no memory that the cpuset allows";
 	}
-	/* A line that hits in this L3, or before it, may have any home. */
-	if (nearest && experiment->home == HOME_LOCAL &&
-	    (experiment->footprint != FOOTPRINT_MEMORY || experiment->holder == HOLDER_PEER)) {
+	if (experiment->home == HOME_REMOTE || experiment->home == HOME_OTHER_NODE)
+		return choose_home(stage, session, experiment->home);
+	/* Threads make do with the nearest. A line that hits in this L3 or before may have any. */
+	if (nearest &&
+	    (experiment->home != HOME_LOCAL || experiment->threads ||
+	     experiment->footprint != FOOTPRINT_MEMORY || experiment->holder == HOLDER_PEER)) {
 		stage->node = nearest->id;
 		return NULL;
 	}
-	return choose_home(stage, session, experiment->home);
+	return choose_home(stage, session, HOME_LOCAL);
 }
 
 static bool shares_an_l2_in_use(const struct session *session, const struct stage *stage,
@@ -266,6 +271,8 @@ static const char *stage_with(struct stage *stage, const struct session *session
 
 	*stage = (struct stage){ .cpu = session->reader->id,
 				 .stride = experiment->stride ? experiment->stride : usual_stride };
+	if (experiment->kernel == KERNEL_FALSE_SHARING) /* its stride is from thread to thread */
+		stage->stride = LINE_BYTES;
 	if (experiment->every_slot && !session->listed &&
 	    (session->backend == BACKEND_PERF || session->options.backend == BACKEND_PERF))
 		return "perf chooses the counters itself";
@@ -275,12 +282,16 @@ static const char *stage_with(struct stage *stage, const struct session *session
 					experiment->vector ? machine->widest_isa : experiment->isa,
 					experiment->offset, machine->widest_isa, machine->cpuid)) ||
 	    (obstacle = choose_holders_and_home(stage, session, experiment, holder)) ||
+	    (obstacle = threads_choose(stage, session, experiment)) ||
 	    (obstacle = choose_neighbours(stage, session, experiment)) ||
 	    (obstacle = set_size_choose(stage, session, experiment)))
 		return obstacle;
 
 	uint32_t home = home_sources(session->run, stage),
 		 cache = experiment_cache_source(experiment);
+
+	if (!cache)
+		cache = set_size_keeper(stage, session, experiment);
 
 	stage->source = cache ? cache : home & -home;
 	return NULL;

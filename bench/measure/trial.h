@@ -7,11 +7,16 @@ struct trial {
 	struct session *session;
 	const struct experiment *experiment;
 	struct stage stage;
-	struct buffer buffer, neighbours_buffer;
-	struct job job;	      /* the measured kernel, for one round */
-	uint64_t round_lines; /* the true count of one round */
-	unsigned rounds;      /* how many make up a pass of at least MIN_LINES */
-	bool slow_to_fill;    /* one lap has not warmed its cache, so trial_fill() comes first */
+	unsigned threads;
+	struct buffer
+		*buffers; /* one for each thread, though false sharing leaves all but one empty */
+	struct buffer neighbours_buffer;
+	bool huge;		  /* every page was, when it was last verified */
+	struct counters counters; /* the reader's, until threads_count() */
+	struct job job;		  /* the reader's measured kernel, for one round */
+	uint64_t round_lines;	  /* the true count of one round, for each thread */
+	unsigned rounds;	  /* how many make up a pass of at least MIN_LINES */
+	bool slow_to_fill; /* one lap has not warmed its cache, so trial_fill() comes first */
 };
 
 /* Opens and closes the window around the kernel. A hook returns 0, or -1 after filling in *err. */
@@ -28,12 +33,23 @@ struct trial_timing {
 	bool preempted, migrated;
 };
 
-/* Call trial_close() whether or not this fails. */
+/* Starts the threads, and places and links their memory. Call trial_close() even if this fails. */
+int trial_place(struct trial *trial, struct session *session, const struct experiment *experiment,
+		const struct stage *stage, struct error *err);
+
+/* trial_place(), and then the caches and the neighbours as the first round wants them. */
 int trial_open(struct trial *trial, struct session *session, const struct experiment *experiment,
 	       const struct stage *stage, struct error *err);
 
+/* Every thread runs the job on its own set. */
+int trial_together(struct trial *trial, const struct job *job, struct joined *joined,
+		   struct error *err);
+
 /* Brings a cached set in, also where the cache resists a chase. */
 void trial_fill(struct trial *trial);
+
+/* For windows that count nothing. */
+extern const struct window_hooks no_hooks;
 
 /* `rounds` times: prepares the caches, opens the window, runs the kernel and closes it. */
 int trial_run(struct trial *trial, unsigned rounds, const struct window_hooks *hooks,

@@ -15,7 +15,7 @@ static struct window_hooks hooks_of(const struct counters *counters)
 int window_count(struct trial *trial, const struct pmu_pass *pass, struct pmu_reading *reading,
 		 struct trial_timing *timing, struct error *err)
 {
-	const struct counters *counters = &trial->session->counters;
+	const struct counters *counters = &trial->counters;
 	const struct window_hooks hooks = hooks_of(counters);
 
 	if (counters->ops->program(counters->self, pass, err) < 0 ||
@@ -92,7 +92,7 @@ int window_count_quiet(struct trial *trial, const struct pmu_pass *pass,
 		       struct pmu_reading *reading, struct trial_timing *timing,
 		       const struct window_log *log, struct error *err)
 {
-	const struct counters *counters = &trial->session->counters;
+	const struct counters *counters = &trial->counters;
 	const struct window_hooks hooks = hooks_of(counters);
 	struct pmu_reading before = { .instructions = 0 }, after = before;
 	struct trial_timing seen, kept = { .shortest_ns = INFINITY };

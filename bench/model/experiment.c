@@ -6,7 +6,8 @@
 const char *const kernel_names[] = {
 	"chase", "load", "store", "store-nt", "update", "copy", "triad", "copy-nt", "triad-nt", "flush",
 	"store-partial", "atomic", "prefetch", "prefetch-t1", "prefetch-t2", "prefetch-nta", "prefetch-w",
-	"memset", "memcpy", "integer", "branch-taken", "branch-not-taken", "branch-random", "jump",
+	"memset", "memcpy", "false-sharing",
+	"integer", "branch-taken", "branch-not-taken", "branch-random", "jump",
 	"add-double", "add-single", "fma-double", "fma-single", "multiply-double", "divide-double", NULL
 };
 /* clang-format on */
@@ -43,4 +44,28 @@ uint32_t experiment_cache_source(const struct experiment *experiment)
 
 	return experiment->holder ? by_holder[experiment->holder][experiment->state == LINES_DIRTY]
 				  : by_footprint[experiment->footprint];
+}
+
+unsigned experiment_threads(const struct experiment *experiment)
+{
+	if (experiment->threads)
+		return experiment->threads;
+	return experiment->kernel == KERNEL_FALSE_SHARING ? 2 : 1;
+}
+
+bool experiment_flushes(const struct experiment *experiment)
+{
+	return experiment->footprint == FOOTPRINT_MEMORY && !experiment->keep_cached &&
+	       experiment->kernel != KERNEL_FALSE_SHARING;
+}
+
+bool experiment_is_random(const struct experiment *experiment)
+{
+	size_t stride = experiment->stride ? experiment->stride : CHASE_STRIDE;
+	/* In a small set, what is fetched in vain is still cached when its turn comes. */
+	bool small = experiment->bytes && !experiment->holder &&
+		     experiment->bytes / experiment_threads(experiment) < 4 * MIB;
+
+	return experiment->kernel == KERNEL_CHASE && !experiment->window &&
+	       stride >= CHASE_STRIDE && !small;
 }

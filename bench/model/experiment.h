@@ -10,6 +10,9 @@
 /* Out of reach of the adjacent-line prefetcher. */
 #define CHASE_STRIDE (2 * LINE_BYTES)
 
+/* One for each register that a loop can spare. */
+#define MAX_CHAINS 14
+
 enum kernel_kind {
 	KERNEL_CHASE,
 	KERNEL_LOAD,
@@ -29,8 +32,9 @@ enum kernel_kind {
 	KERNEL_PREFETCH_T2,
 	KERNEL_PREFETCH_NTA,
 	KERNEL_PREFETCH_W,
-	KERNEL_MEMSET, /* REP STOSB */
-	KERNEL_MEMCPY, /* REP MOVSB */
+	KERNEL_MEMSET,	      /* REP STOSB */
+	KERNEL_MEMCPY,	      /* REP MOVSB */
+	KERNEL_FALSE_SHARING, /* each thread updates a word of its own, `stride` from the next */
 
 	/* The rest work in registers. A step of theirs stands for an access. */
 	KERNEL_INTEGER,
@@ -141,7 +145,7 @@ struct experiment {
 	bool vector;	   /* full-width accesses instead of one scalar access a line */
 	bool saturated;	   /* other cores load the memory system meanwhile */
 	bool every_slot;   /* one known answer through every counter and register */
-	bool keep_cached;  /* no flush: the set is so large that it evicts itself */
+	bool keep_cached;  /* no flush: a lap finds what the last one left in the caches */
 	bool with_set_up;  /* each window starts by initialising every line of the set */
 	unsigned copies;   /* other cores that run the same kernel meanwhile, each on its own set */
 	size_t stride;	   /* 0: two lines for a chase, one for a stream */
@@ -179,3 +183,11 @@ struct experiment *experiment_named(const struct experiments *experiments, const
 
 /* Where its lines must come from, unless that is the home's memory: then 0. */
 uint32_t experiment_cache_source(const struct experiment *experiment);
+
+unsigned experiment_threads(const struct experiment *experiment);
+
+/* Whether each lap starts with none of its lines in the reader's caches. */
+bool experiment_flushes(const struct experiment *experiment);
+
+/* Whether it is a chase in which no prefetcher can foresee a line, or fetch it beside another. */
+bool experiment_is_random(const struct experiment *experiment);

@@ -45,9 +45,19 @@ enum zero {
 	ZERO_UNMEASURED,
 };
 
+/* The true quantity that a count without a known answer is most like, for each access. */
+struct match {
+	const char *name; /* as in expressions */
+	const char *words;
+	double least, most; /* `most` is NAN if there is no limit */
+	bool fits;	    /* in every experiment that counted the event */
+	unsigned alike;	    /* other quantities that the experiments cannot tell from it */
+};
+
 struct judged_count {
 	const struct count *count;
 	struct bounds *expected; /* NULL unless it was held to a known answer */
+	struct match *match;	 /* NULL unless it has no role, or is LLC_MISSES and not judged */
 	enum zero zero;
 };
 
@@ -55,6 +65,7 @@ struct judged_count {
 struct outcomes {
 	uint32_t alternatives; /* sources that may take all of them from the intended one */
 	uint32_t spill;	       /* caches that may serve a minor share */
+	double kept; /* the most that nearer caches keep from the lap before, as a share */
 	uint32_t must_count, must_not_count; /* quantities that have sources, as bits */
 };
 

@@ -97,6 +97,17 @@ struct window {
 	LIST(double) values;   /* in the order of the pass's counts */
 };
 
+/* A thread, a node that holds lines of its, and their share of all threads' accesses. */
+struct thread_home {
+	unsigned cpu, node;
+	double share;
+};
+
+struct thread_homes {
+	struct thread_home *at;
+	size_t count;
+};
+
 /* Who took part in an experiment on one machine. */
 struct stage {
 	unsigned cpu;		 /* the reader */
@@ -104,7 +115,10 @@ struct stage {
 	unsigned neighbour_node; /* and of the neighbours' own */
 	unsigned holders[2], neighbours[MAX_NEIGHBOURS];
 	size_t holder_count, neighbour_count;
-	size_t bytes, stride;
+	size_t bytes, stride;	     /* of each thread's set */
+	struct thread_homes threads; /* the reader first; empty if it is alone */
+	struct thread_homes
+		homes;	 /* as found; empty if the reader is alone and all are on `node` */
 	uint32_t source; /* where the lines are meant to come from */
 };
 

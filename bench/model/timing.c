@@ -41,5 +41,16 @@ struct spread figures_spread(const struct figures *figures, enum figure figure)
 
 enum figure headline_figure(enum kernel_kind kernel)
 {
-	return kernel == KERNEL_CHASE ? FIGURE_LATENCY : FIGURE_BANDWIDTH;
+	if (kernel == KERNEL_CHASE || kernel == KERNEL_ATOMIC || kernel == KERNEL_FALSE_SHARING)
+		return FIGURE_LATENCY;
+	/* A prefetch moves nothing into a register. */
+	return kernel >= KERNEL_PREFETCH && kernel <= KERNEL_PREFETCH_W ? FIGURE_TRAFFIC
+									: FIGURE_BANDWIDTH;
+}
+
+enum kernel_kind named_kernel(enum kernel_kind kernel)
+{
+	return kernel == KERNEL_COPY_NT	   ? KERNEL_COPY
+	       : kernel == KERNEL_TRIAD_NT ? KERNEL_TRIAD
+					   : kernel;
 }

@@ -1,4 +1,4 @@
-/* What `bench` timed: one size, a curve of sizes, or the matrix. */
+/* What `bench` timed: one shape, a curve of several, or the matrix. */
 #pragma once
 
 #include "bench/model/experiment.h"
@@ -28,6 +28,8 @@ enum stores {
 
 /* One kernel at one size, in the variant that was fastest. */
 struct timing_point {
+	const char *value; /* of the option that varies, unless that is a range of sizes */
+	double load;	   /* GB/s that other cores drew meanwhile */
 	size_t bytes, covered_bytes;
 	enum pages pages;
 	enum kernel_isa isa;
@@ -63,6 +65,8 @@ struct chase_order {
 
 struct timing {
 	enum kernel_kind kernel;
+	const struct experiment *experiment; /* the first; NULL in a matrix */
+	const char *varied;		     /* the option; NULL for a range of sizes */
 	unsigned threads;
 	struct timing_ids {
 		unsigned *at;
@@ -92,5 +96,8 @@ void figures_set_rate(struct pool *pool, struct figures *figures, enum figure fi
 /* All NAN if the figure has none. */
 struct spread figures_spread(const struct figures *figures, enum figure figure);
 
-/* What a kernel is run for: a chase's latency, or a stream's bandwidth. */
+/* What a kernel is run for: its latency, or a stream's bandwidth. */
 enum figure headline_figure(enum kernel_kind kernel);
+
+/* As `bench` names it, where the kind of store is an option. */
+enum kernel_kind named_kernel(enum kernel_kind kernel);

@@ -10,9 +10,20 @@ static TABLE(bounds_table,
 	FIELD("most", most, NULLABLE));
 #undef STRUCT
 
+#define STRUCT struct match
+static TABLE(match_table,
+	FIELD("quantity", name, REQUIRED),
+	FIELD("words", words, REQUIRED),
+	FIELD("least", least, ALWAYS),
+	FIELD("most", most, ALWAYS | NULLABLE),
+	FIELD("fits", fits, ALWAYS),
+	FIELD("alike", alike, 0));
+#undef STRUCT
+
 #define STRUCT struct judged_count
 static TABLE(judged_count_table,
 	POINTER("", count, count_table, FLAT | REQUIRED),
+	POINTER("match", match, match_table, 0),
 	POINTER("expected", expected, bounds_table, TUPLE),
 	WORD("zero", zero, zero_names, 0));
 #undef STRUCT

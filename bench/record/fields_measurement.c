@@ -88,6 +88,13 @@ static TABLE(latencies_table,
 	FIELD("home", home, ALWAYS));
 #undef STRUCT
 
+#define STRUCT struct thread_home
+static TABLE(thread_home_table,
+	FIELD("cpu", cpu, ALWAYS),
+	FIELD("node", node, ALWAYS),
+	FIELD("share", share, ALWAYS));
+#undef STRUCT
+
 #define STRUCT struct conditions
 static TABLE(conditions_table,
 	WORD("kernel", kernel, kernel_names, ALWAYS),
@@ -98,6 +105,7 @@ static TABLE(conditions_table,
 	FIELD("node", stage.node, ALWAYS),
 	ARRAY("holders", stage.holders, stage.holder_count, ALWAYS),
 	ARRAY("neighbours", stage.neighbours, stage.neighbour_count, ALWAYS),
+	STRUCTS("homes", stage.homes, thread_home_table, 0),
 	TYPED("source", stage.source, TYPE_SOURCES, ALWAYS),
 	WORD("prefetch", prefetch, prefetch_state_names, ALWAYS),
 	FIELD("huge_pages", huge_pages, ALWAYS),

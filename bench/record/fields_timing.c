@@ -40,6 +40,8 @@ static TABLE(point_table,
 	FIELD("sections", sections, ALWAYS),
 	FIELD("samples", samples, ALWAYS),
 	FIELD("preempted_samples", preempted_samples, ALWAYS),
+	FIELD("value", value, 0),
+	FIELD("load_gb_per_s", load, 0),
 	INLINE("", figures, figures_table, FLAT));
 #undef STRUCT
 
@@ -78,6 +80,8 @@ static TABLE(order_table,
 TABLE(timing_table,
 	WORD("kernel", kernel, kernel_names, ALWAYS),
 	FIELD("threads", threads, ALWAYS),
+	POINTER("experiment", experiment, experiment_table, 0),
+	FIELD("varied", varied, 0),
 	VALUES("cpus", cpus, 0),
 	VALUES("nodes", nodes, 0),
 	FIELD("stride", stride, 0),

@@ -63,6 +63,9 @@ static bool is_on_topology(const struct topology *topology, const struct stage *
 	for (size_t i = 0; i < stage->holder_count; i++)
 		if (!topology_cpu(topology, stage->holders[i]))
 			return false;
+	for_each (home, stage->homes)
+		if (!topology_cpu(topology, home.cpu) || !topology_node(topology, home.node))
+			return false;
 	return topology_cpu(topology, stage->cpu) && topology_node(topology, stage->node);
 }
 

@@ -221,7 +221,7 @@ const char *report_verdict(const struct report *report)
 	const struct view *view = report->view;
 	const char *own = view && view->verdict ? view->verdict(report->record) : NULL;
 
-	if (own || (view && view->checks_nothing))
+	if (own || (view && view->checks_nothing) || report->record->run.timing)
 		return own;
 	if (findings->verdict == VERDICT_UNTESTED)
 		return "UNTESTED, could not test";

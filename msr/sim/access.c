@@ -17,7 +17,7 @@ static void translate(struct sim *sim, struct core *core, uint32_t number, bool 
 {
 	bool huge = sim->chunks[number / CHUNK_LINES]->huge;
 	struct cache *tlb = huge ? &core->tlb_2m : &core->tlb_4k;
-	uint32_t page = huge ? number / CHUNK_LINES : number / PAGE_LINES;
+	uint32_t page = huge ? sim->chunks[number / CHUNK_LINES]->huge_page : number / PAGE_LINES;
 
 	if (cache_touch(&core->first_tlb, 2 * page + huge))
 		return;

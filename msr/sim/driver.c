@@ -264,10 +264,15 @@ void sim_pin(struct sim *sim, unsigned cpu)
 	sim_perf_stop(sim, NULL, before);
 	sim_perf_stop(sim, NULL, cpu);
 	for (size_t i = 0; i < sim->event_count; i++)
-		if (sim->events[i].follows_thread)
+		if (sim->events[i].follows_thread && sim->events[i].cpu == before)
 			sim->events[i].cpu = cpu;
 	sim_perf_start(sim, NULL, before);
 	sim_perf_start(sim, NULL, cpu);
+}
+
+void sim_switch_thread(struct sim *sim, unsigned cpu)
+{
+	sim->pinned = cpu;
 }
 
 struct perf sim_perf(struct sim *sim)

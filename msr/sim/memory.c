@@ -53,6 +53,7 @@ static bool map_chunk(struct sim *sim, size_t index, unsigned node, bool huge)
 	/* Linux takes page tables from the node of the thread that faults. */
 	*home_of(sim, table) = sim->cpus[sim->pinned].core->node;
 	sim->chunks[index]->huge = huge;
+	sim->chunks[index]->huge_page = index;
 	for (unsigned page = 0; page < CHUNK_PAGES; page++)
 		sim->chunks[index]->nodes[page] = choose_home(sim, node);
 	return true;
@@ -92,6 +93,19 @@ int sim_map(struct sim *sim, size_t bytes, unsigned node, bool huge_pages, uint6
 	sim->mapped_chunks += count;
 	*address = first * CHUNK_BYTES;
 	return 0;
+}
+
+void sim_join_pages(struct sim *sim, uint64_t address)
+{
+	size_t first = address / CHUNK_BYTES;
+
+	for (size_t i = 0; i < sim->chunks[first]->mapped_chunks; i++)
+		sim->chunks[first + i]->huge_page = first + i - i % (GIB / CHUNK_BYTES);
+}
+
+void sim_move_page(struct sim *sim, uint64_t address, unsigned node)
+{
+	*home_of(sim, address / LINE_BYTES) = choose_home(sim, node);
 }
 
 static void empty_tlb(struct cache *tlb)

@@ -82,7 +82,9 @@ static double duration_ns(const struct sim *sim, const struct sim_burst *burst)
 		prefetch_ps += BIT(flow->kind) & PREFETCHED ? ps : 0;
 	}
 
-	double demand = demand_ps / 1e3 / (burst->op == SIM_CHASE ? 1 : FILL_BUFFERS);
+	unsigned overlap =
+		burst->op == SIM_CHASE ? MIN(MAX(burst->chains, 1), FILL_BUFFERS) : FILL_BUFFERS;
+	double demand = demand_ps / 1e3 / overlap;
 	double queue = (demand_ps + prefetch_ps) / 1e3 / L2_QUEUE;
 	double issue = (double)burst->instructions / INSTRUCTIONS_PER_CYCLE / sim->model->ghz;
 

@@ -10,6 +10,8 @@
 #include "msr/msr.h"
 #include "msr/perf.h"
 
+#define SIM_MAPPED_BYTES (8 * GIB) /* in all */
+
 struct sim;
 
 /* The name of machine `index`, or NULL past the last. */
@@ -40,10 +42,17 @@ bool sim_models(const struct sim *sim, unsigned cpu, uint64_t select);
 /* The CPU that the caller's own thread runs on, which is what perf counts for pid 0. */
 void sim_pin(struct sim *sim, unsigned cpu);
 
+/* Takes the calls that follow to come from another thread, which is pinned to `cpu`. */
+void sim_switch_thread(struct sim *sim, unsigned cpu);
+
 /* Maps memory on `node`, at an address that is a multiple of 2 MiB. No line of it is cached. */
 int sim_map(struct sim *sim, size_t bytes, unsigned node, bool huge_pages, uint64_t *address,
 	    struct error *err);
 void sim_unmap(struct sim *sim, uint64_t address);
+
+/* For a new mapping: makes its huge pages into 1 GiB ones, or gives 4 KiB of it another home. */
+void sim_join_pages(struct sim *sim, uint64_t address);
+void sim_move_page(struct sim *sim, uint64_t address, unsigned node);
 
 /* The node that really holds the 4 KiB page at `address`. */
 unsigned sim_page_node(const struct sim *sim, uint64_t address);
@@ -86,6 +95,7 @@ struct sim_burst {
 	size_t count;
 	struct sim_branches branches;
 	struct sim_arithmetic arithmetic;
+	unsigned chains; /* of a chase: how many take turns, and so overlap; 0 is one */
 };
 
 /* Runs a burst in user mode on `cpu`, whose clock advances by the time it takes. */

@@ -15,7 +15,7 @@
 #define CHUNK_PAGES 512
 #define CHUNK_LINES (CHUNK_PAGES * PAGE_LINES)
 #define CHUNK_BYTES (2 * MIB)
-#define DATA_CHUNKS 4096
+#define DATA_CHUNKS ((size_t)(SIM_MAPPED_BYTES / CHUNK_BYTES))
 /* The lowest chunks hold the page directory and the page tables: a page for each chunk. */
 #define TABLE_CHUNKS 10
 #define CHUNK_COUNT  (TABLE_CHUNKS + DATA_CHUNKS)
@@ -36,6 +36,7 @@ struct line {
 struct chunk {
 	uint8_t nodes[CHUNK_PAGES];
 	bool huge;
+	uint32_t huge_page;	/* its first chunk, which is this one unless it has 1 GiB */
 	unsigned mapped_chunks; /* of the mapping that starts here */
 	struct line lines[CHUNK_LINES];
 };

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "bench/commands/run/audit.h"
+#include "bench/commands/audit.h"
 #include "bench/judge/judge.h"
 #include "bench/record/experiments.h"
 #include "bench/record/record.h"

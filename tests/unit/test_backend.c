@@ -1,7 +1,7 @@
 /* Whole audits of a simulated machine, on a host that withholds things and gets in the way. */
 #include <math.h>
 
-#include "bench/commands/run/audit.h"
+#include "bench/commands/audit.h"
 #include "bench/judge/judge.h"
 #include "bench/record/record.h"
 #include "pmu/registers.h"

@@ -49,7 +49,8 @@ static void allocate(struct buffer *buffer, size_t bytes, bool huge)
 {
 	if (move_pages(0, 0, NULL, NULL, NULL, 0) < 0)
 		skip();
-	assert_ok(machine.ops->allocate(machine.self, buffer, bytes, node, huge, &err));
+	*buffer = (struct buffer){ bytes, node, .pages = huge ? PAGES_HUGE : PAGES_SMALL };
+	assert_ok(machine.ops->allocate(machine.self, buffer, &err));
 }
 
 static void memory_is_written_aligned_and_verified(void **state)
@@ -98,8 +99,8 @@ static void too_much_memory_is_refused(void **state)
 	struct buffer buffer;
 
 	(void)state;
-	assert_int_equal(machine.ops->allocate(machine.self, &buffer, SIZE_MAX, node, true, &err),
-			 -1);
+	buffer = (struct buffer){ SIZE_MAX, .node = node };
+	assert_int_equal(machine.ops->allocate(machine.self, &buffer, &err), -1);
 	assert_int_equal(err.kind, ERROR_UNAVAILABLE);
 	assert_null(buffer.state);
 }
@@ -120,7 +121,7 @@ static bool unproven_without(unsigned call, unsigned errnum, bool only_node)
 		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
 		prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
 		      &(struct sock_fprog){ ARRAY_SIZE(rules), rules });
-		if (memory_allocate(&buffer, false, &err) == 0)
+		if (memory_allocate(&buffer, &err) == 0)
 			_exit(0);
 		_exit(err.kind == ERROR_PLACEMENT && strstr(err.cause, "placement unproven") ? 1
 											     : 2);
@@ -187,7 +188,7 @@ static uint64_t other_threads_mask(void)
 static void helpers_run_jobs_with_signals_blocked(void **state)
 {
 	struct buffer buffer;
-	struct job job = { KERNEL_UPDATE, ISA_SCALAR, &buffer, 8, 4096, 128, 5 };
+	struct job job = { KERNEL_UPDATE, ISA_SCALAR, &buffer, 8, 4096, 128, .laps = 5 };
 
 	(void)state;
 	allocate(&buffer, 4096, false);

@@ -1,14 +1,14 @@
 /* What `bench` decides and works out, apart from any clock. */
 #include <stdlib.h>
 
-#include "bench/commands/bench/team.h"
+#include "bench/commands/bench/modes.h"
 #include "msr/base/text.h"
 #include "tests/unit/unit.h"
 
 /* CPUs 0 to 3 are the two cores of package 0, and 4 to 7 those of package 1. */
 #define TWO_SOCKETS "package:2 [numa(memory=8GB)] l3:1(size=8MB) l2:2(size=256KB) core:1 pu:2"
 
-static struct machine machine;
+static struct session session;
 static struct run run;
 static struct error err;
 
@@ -17,45 +17,45 @@ static void no_progress(const char *text)
 	(void)text;
 }
 
-static struct timing_request request_for(unsigned threads, int cpu, int node)
+static void open_session(const char *simulate)
 {
-	return (struct timing_request){ .machine = &machine,
-					.run = &run,
-					.kind = KERNEL_LOAD,
-					.threads = threads,
-					.huge = true,
-					.cpu = cpu,
-					.node = node,
-					.progress = no_progress };
+	const struct session_options options = { simulate, .seed = 1, .cpu = -1,
+						 .progress = no_progress };
+
+	assert_ok(session_open(&session, &options, &run, &err));
 }
 
 /* `expected` has CPU:NODE for each thread. */
-static void expect_places(struct timing_request request, const char *expected)
+static void expect_places(unsigned threads, unsigned cpu, enum home home, const char *expected)
 {
+	const struct experiment shape = { .home = home, .node = 1, .threads = threads };
 	char places[64] = "";
-	struct team team;
+	struct stage stage;
 
-	assert_ok(team_open(&team, &request, &err));
-	for (size_t i = 0; i < request.threads; i++)
-		text_append(places, sizeof(places), "%s%u:%u", i ? " " : "", team.workers[i].cpu,
-			    team.workers[i].node);
+	session.reader = topology_cpu(&session.machine.topology, cpu);
+	assert_null(stage_experiment(&stage, &session, &shape));
+	for_each (thread, stage.threads)
+		text_append(places, sizeof(places), "%s%u:%u", *places ? " " : "", thread.cpu,
+			    thread.node);
 	assert_string_equal(places, expected);
-	team_close(&team);
 }
 
 static void threads_fill_a_node_then_other_cores_then_siblings(void **state)
 {
-	(void)state;
-	assert_ok(machine_open_native(&machine, &err));
-	topology_free(&machine.topology);
-	assert_ok(topology_load(&machine.topology, TWO_SOCKETS, &err));
-	expect_places(request_for(5, 6, TIMING_CHOOSE), "6:1 4:1 0:0 2:0 5:1");
-	expect_places(request_for(2, 0, 1), "0:1 2:1");
+	struct topology *topology = &session.machine.topology;
 
-	machine.topology.cpus[2].allowed = false;
-	machine.topology.nodes[0].usable = false;
-	expect_places(request_for(2, 0, TIMING_CHOOSE), "0:1 3:1");
-	machine_close(&machine);
+	(void)state;
+	open_session(NULL);
+	topology_free(topology);
+	assert_ok(topology_load(topology, TWO_SOCKETS, &err));
+	run.topology = topology_copy(run.pool, topology);
+	expect_places(5, 6, HOME_LOCAL, "6:1 4:1 0:0 2:0 5:1");
+	expect_places(2, 0, HOME_NODE, "0:1 2:1");
+
+	topology->cpus[2].allowed = false;
+	topology->nodes[0].usable = false;
+	expect_places(2, 0, HOME_LOCAL, "0:1 3:1");
+	session_close(&session);
 }
 
 static void hwloc_variables_cannot_swap_the_machine(void **state)
@@ -75,14 +75,14 @@ static void hwloc_variables_cannot_swap_the_machine(void **state)
 /* The simulator's latencies tell whether the lines really were left in the other core. */
 static void held_lines_cost_more_on_the_other_package(void **state)
 {
-	struct timing_request request = request_for(1, 0, 0);
 	struct timing_matrix matrix = { 0 };
 	double nearest_far = 1e9, farthest_near = 0;
 	size_t dirty = 0;
 
 	(void)state;
-	assert_ok(machine_open_simulated(&machine, "westmere-ep", NULL, 0, 1, &err));
-	assert_ok(time_handovers(&matrix, &request, machine.topology.cpus, &err));
+	open_session("westmere-ep");
+	assert_ok(time_handovers(&matrix, &session, &(struct experiment){ .home = HOME_LOCAL },
+				 &err));
 	for_each (row, matrix.cores) {
 		double ns = row.figures.median[FIGURE_LATENCY];
 
@@ -94,7 +94,7 @@ static void held_lines_cost_more_on_the_other_package(void **state)
 	}
 	assert_int_equal(2 * dirty, matrix.cores.count);
 	assert_true(farthest_near > 10 && farthest_near < nearest_far && nearest_far < 500);
-	machine_close(&machine);
+	session_close(&session);
 }
 
 static void a_rate_turns_the_spread_of_times_around(void **state)

@@ -170,7 +170,7 @@ void chart_curve(const struct record *record, FILE *out)
 			  (struct point){ (double)point->bytes, point->figures.median[figure],
 					  spread.q1, spread.q3 });
 	}
-	if (plot.count && timing->kernel == KERNEL_CHASE)
+	if (plot.count && headline_figure(timing->kernel) == FIGURE_LATENCY)
 		write_plot(&plot, "Latency", "ns a load");
 	else if (plot.count)
 		write_plot(&plot, "Bandwidth", "GB/s");

@@ -1,135 +1,136 @@
-#include <string.h>
-
-#include "bench/commands/bench/request.h"
+#include "bench/commands/bench/modes.h"
 #include "bench/commands/bench/view.h"
-#include "bench/commands/command.h"
-#include "msr/base/size.h"
+#include "bench/commands/session_args.h"
+#include "bench/measure/facts.h"
 
 static const struct option_spec options[] = {
-	{ "size", 0, "SIZE", "over all arrays and threads: 16kB, 1GiB or A..B" },
-	{ "cpu", 0, "N", "run on this CPU, and further threads near it" },
-	{ "node", 0, "N", "put the memory on this node (default: each thread's own)" },
-	{ "threads", 0, "N", "pinned threads, which share the size (default 1)" },
-	{ "stride", 0, "SIZE", "from link to link (default 128); makes a stream scalar" },
-	{ "window", 0, "SIZE", "shuffle a chase within windows (default: fully random)" },
-	{ "pages", 0, "KIND", "small or huge (default)" },
-	{ "isa", 0, "NAME", "scalar, sse2, avx or avx512" },
-	{ "sections", 0, "N", "walk 1, 2, 4 or 8 parts of each array side by side" },
-	{ "stores", 0, "KIND", "cached or nt (non-temporal), for copy and triad" },
-	{ "seed", 0, "N", "the order of a chase (default 1)" },
+	{ "count", 0, NULL, "count LLC_MISSES and its sources, and judge them" },
+	{ "event", 'e', "EVENT,...", "count these too; those of known meaning are judged" },
+	{ "load", 0, NULL, "a chase's latency against the bandwidth that other cores draw" },
 	{ "matrix", 0, NULL, "every node against every node, and core against core" },
 	{ 0 },
 };
 
-static int parse_kernel(const struct args *args, enum kernel_kind *kind, struct error *err)
-{
-	const char *name = args->operands[0];
-	char names[128] = "";
+/* Simulated time says nothing about a machine, so there only the counts are of interest. */
+static const char *const counting[] = { "count", "event", "simulate", "save-experiment", NULL };
 
-	if (!name && args_has(args, "matrix"))
-		name = "load";
-	if (args->operand_count > 1)
-		return error_set(err, ERROR_USAGE, "give one kernel, and a size as --size SIZE",
-				 "unexpected argument '%s'", args->operands[1]);
-	for (*kind = KERNEL_CHASE; *kind <= KERNEL_TRIAD; ++*kind) {
-		if (name && strcasecmp(name, kernel_names[*kind]) == 0)
-			return 0;
-		text_join(names, sizeof(names), ", ", kernel_names[*kind]);
-	}
-	if (name)
-		error_set(err, ERROR_USAGE, "", "unknown kernel '%s'", name);
-	else
-		error_set(err, ERROR_USAGE, "", "no kernel given");
-	return error_remedy(err, "choose from %s", names);
+static const char *first_given(const struct args *args, const char *const *names)
+{
+	while (*names && !args_has(args, *names))
+		names++;
+	return *names;
 }
 
-static int parse_size(const struct args *args, const char *name, size_t *bytes, struct error *err)
+static int check_mode(const struct args *args, const struct shapes *shapes, struct error *err)
 {
-	const char *text = args_text(args, name);
+	static const char *const of_counting[] = { "profile",	"backend",   "repeat",
+						   "tolerance", "event-dir", NULL };
+	const char *counts = first_given(args, counting), *stray = first_given(args, of_counting);
+	const char *mode = args_has(args, "matrix") ? "matrix"
+			   : args_has(args, "load") ? "load"
+						    : NULL;
+	const char *other = counts						? counts
+			    : text_is(mode, "matrix") && args_has(args, "load") ? "load"
+										: NULL;
 
-	if (!text || size_parse(text, bytes))
-		return 0;
-	return error_set(err, ERROR_USAGE, "give a size such as 4096, 16kB or 1GiB",
-			 "bad --%s '%s'", name, text);
-}
-
-static int parse_range(const struct args *args, struct timing_request *request, struct error *err)
-{
-	const char *text = args_text(args, "size");
-	const char *dots = text ? strstr(text, "..") : NULL;
-	char first[64] = "";
-
-	if (!dots)
-		return parse_size(args, "size", &request->bytes, err);
-	if (dots - text < (int)sizeof(first))
-		memcpy(first, text, dots - text);
-	/* After three dots, ".1GiB" would pass for a size. */
-	if (dots[2] != '.' && size_parse(first, &request->bytes) &&
-	    size_parse(dots + 2, &request->last_bytes) && request->bytes <= request->last_bytes)
-		return 0;
-	return error_set(err, ERROR_USAGE, "give a rising range, such as 16KiB..1GiB",
-			 "bad --size '%s'", text);
-}
-
-static int parse_request(const struct args *args, struct timing_request *request, struct error *err)
-{
-	static const char *const splits[] = { "1", "2", "4", "8", NULL };
-	uint64_t threads = 1;
-	int pages = PAGES_HUGE, stores = 0, split = 0;
-
-	if (parse_kernel(args, &request->kind, err) < 0 || parse_range(args, request, err) < 0 ||
-	    parse_size(args, "stride", &request->stride, err) < 0 ||
-	    parse_size(args, "window", &request->order.window, err) < 0 ||
-	    args_id(args, "cpu", &request->cpu, err) < 0 ||
-	    args_id(args, "node", &request->node, err) < 0 ||
-	    args_number(args, "threads", 1, TOPOLOGY_MAX_CPUS, &threads, err) < 0 ||
-	    args_number(args, "seed", 0, INT64_MAX, &request->order.seed, err) < 0 ||
-	    args_choice(args, "pages", pages_names, &pages, err) < 0 ||
-	    args_choice(args, "isa", isa_names, &request->isa, err) < 0 ||
-	    args_choice(args, "stores", stores_names + STORES_CACHED, &stores, err) < 0 ||
-	    args_choice(args, "sections", splits, &split, err) < 0)
-		return -1;
-	request->threads = threads;
-	request->huge = pages == PAGES_HUGE;
-	request->stores = args_has(args, "stores") ? STORES_CACHED + stores : TIMING_CHOOSE;
-	request->sections = args_has(args, "sections") ? 1 << split : TIMING_CHOOSE;
+	if (stray && !counts)
+		return error_set(err, ERROR_USAGE, "add --count", "--%s applies only to counting",
+				 stray);
+	if (mode && other)
+		return error_set(err, ERROR_USAGE, "leave one out", "--%s cannot go with --%s",
+				 mode, other);
+	if (mode && shapes->varied)
+		return error_set(err, ERROR_USAGE, "give one value",
+				 "--%s cannot take a range or a list in --%s", mode,
+				 shapes->varied);
 	return 0;
+}
+
+/* Unlike a count, a time has no use for a profile, or for a CPU that has company. */
+static void prepare_timing(struct session *session)
+{
+	struct run *run = session->run;
+
+	if (session->options.cpu < 0)
+		for (session->reader = session->machine.topology.cpus; !session->reader->allowed;)
+			session->reader++;
+	run->profile = run->cpu_profile = NULL;
+	run->machine.profile = NULL;
+	facts_describe(run, &session->machine, &session->pmu.id, session->reader->id);
+}
+
+static int time_them(struct invocation *call, struct session *session, const struct shapes *shapes,
+		     struct error *err)
+{
+	const struct args *args = call->args;
+	struct experiment *first = shapes->experiments.at[0];
+	struct run *run = session->run;
+	int status;
+
+	prepare_timing(session);
+	if (args_has(args, "matrix"))
+		status = time_matrix(session, first, args, err);
+	else if (args_has(args, "load"))
+		status = time_under_load(session, first,
+					 args_has(args, "threads") ? first->threads : 0, err);
+	else
+		status = time_shapes(session, shapes, !args_has(args, "stores"), err);
+	if (status < 0)
+		return -1;
+	if (session->registers) {
+		run->machine.prefetch = text_is(shapes->varied, "prefetch")
+						? "varied"
+						: prefetch_state_names[session->prefetch];
+		session_release(session);
+	}
+	if (run->obstacles.count)
+		return error_set(err, ERROR_UNAVAILABLE, "run 'pmuaudit restore'", "%s",
+				 run->obstacles.at->text);
+	run->topology = (struct topology){ .cpus = NULL };
+	return call->console->write_record(call, err);
+}
+
+static int bench(struct invocation *call, struct session *session, struct error *err)
+{
+	bool counts = first_given(call->args, counting);
+	struct shapes shapes;
+
+	if (shapes_from_args(&shapes, session->run->pool, call->args, counts, err) < 0 ||
+	    check_mode(call->args, &shapes, err) < 0)
+		return -1;
+	return (counts ? count_shapes : time_them)(call, session, &shapes, err);
 }
 
 static int run(struct invocation *call, struct error *err)
 {
-	struct machine machine;
+	struct session session;
+	int status = session_from_args(&session, call, err) < 0 ? -1 : bench(call, &session, err);
 
-	call->record = record_new(call->command->name, ORIGIN_MEASURED);
-
-	struct timing_request request = { &machine, &call->record->run, call->console->progress,
-					  .order.seed = 1, .isa = TIMING_CHOOSE };
-
-	if (parse_request(call->args, &request, err) < 0 || machine_open_native(&machine, err) < 0)
-		return -1;
-
-	int status = args_has(call->args, "matrix") ? time_matrix(&request, err)
-						    : time_kernel(request, err);
-
-	machine_close(&machine);
-	return status < 0 ? -1 : call->console->write_record(call, err);
+	session_close(&session);
+	return status;
 }
 
 const struct command command_bench = {
 	.name = "bench",
 	.rank = 80,
-	.summary = "time one kernel: latency or bandwidth",
+	.summary = "time or count one kernel, in a shape of your choice",
 	.operands = "KERNEL",
-	.description =
-		"Times one of the audit's kernels, pinned and on placed memory: chase, load, "
-		"store, store-nt, update, copy or triad. It needs no privilege and no "
-		"counters. The default size is well beyond the caches. Whichever of --isa, "
-		"--sections and --stores you leave out, a short trial sets to the fastest, "
-		"and the result names it.",
-	.options = { options, record_output_options },
+	.description = "Runs a kernel, pinned and on placed memory: chase, load, store, store-nt, "
+		       "update, copy, triad, "
+		       "store-partial, atomic, prefetch (also -t1, -t2, -nta, -w), memset, memcpy "
+		       "or false-sharing. "
+		       "Timing needs no privilege; its default size is well beyond the caches, and "
+		       "a short trial sets "
+		       "whichever of --isa, --sections and --stores you leave out. With --count, "
+		       "-e or --simulate it "
+		       "counts and judges as 'run' does. One option from --size to --stores may be "
+		       "a list, as in --stride 64,4096.",
+	.options = { options, shape_options, settings_option_specs, session_option_specs,
+		     catalog_option_specs, record_output_options },
 	.examples = { "pmuaudit bench load --size 1GB",
 		      "pmuaudit bench chase --size 16KiB..1GiB --format html -o latency.html",
-		      "pmuaudit bench triad --threads 2 --stores cached",
+		      "pmuaudit bench load --simulate skylake-sp --prefetch off,l2-stream,on",
+		      "sudo pmuaudit bench chase --node interleave --threads 4 --count",
 		      "pmuaudit bench --matrix" },
 	.run = run,
 	.view = &view_bench,

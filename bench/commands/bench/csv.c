@@ -4,7 +4,7 @@
 
 #include "bench/commands/bench/view.h"
 
-/* A row for each figure but the set-up. `place` is NULL outside the matrix. */
+/* A row for each figure but the set-up. `place` is NULL for one shape, or a range of sizes. */
 static void write_figures(const struct csv *csv, const struct timing *timing, const char *place,
 			  size_t bytes, const struct figures *figures)
 {
@@ -28,8 +28,16 @@ void csv_timings(const struct record *record, const struct csv *csv)
 		return;
 	if (timing->point)
 		write_figures(csv, timing, NULL, timing->point->bytes, &timing->point->figures);
-	for_each (point, timing->curve)
-		write_figures(csv, timing, NULL, point.bytes, &point.figures);
+	for_each (point, timing->curve) {
+		snprintf(place, sizeof(place), "%s=%s", or_empty(timing->varied),
+			 or_empty(point.value));
+		write_figures(csv, timing, timing->varied ? place : NULL, point.bytes,
+			      &point.figures);
+		if (text_is(timing->varied, "load"))
+			csv_write(csv, &(struct csv_row){ "timing", kernel_names[timing->kernel],
+							  "load_gb_per_s", .unit = place,
+							  .value = CSV_NUMBER(point.load) });
+	}
 	if (!timing->matrix)
 		return;
 	for_each (row, timing->matrix->nodes) {

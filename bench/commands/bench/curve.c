@@ -1,68 +1,48 @@
-/* One kernel at one size, or at each of a range. */
+/* One kernel in one shape, or in each of several. */
 #include <math.h>
+#include <string.h>
 
-#include "bench/commands/bench/point.h"
-#include "msr/base/size.h"
+#include "bench/commands/bench/modes.h"
 
-/* Two sizes to the octave, 1 and 1.5 times a power of two, as caches have. */
-static size_t next_size(size_t bytes, size_t last)
+static int time_curve(struct timing *timing, struct session *session, const struct shapes *shapes,
+		      const struct stage *stages, const struct effort *effort, struct error *err)
 {
-	size_t half_octave = BIT(62 - __builtin_clzll(bytes));
-
-	return MIN((bytes / half_octave + 1) * half_octave, last);
-}
-
-static int time_curve(struct timing *timing, struct team *team, struct error *err)
-{
-	const struct timing_request *request = team->request;
-	enum figure left_out = request->kind == KERNEL_CHASE ? FIGURE_BANDWIDTH : FIGURE_LATENCY;
-	struct pool *pool = request->run->pool;
+	enum figure left_out = headline_figure(timing->kernel) == FIGURE_LATENCY ? FIGURE_BANDWIDTH
+										 : FIGURE_LATENCY;
 	struct timing_point point;
 
-	for (size_t bytes = request->bytes;; bytes = next_size(bytes, request->last_bytes)) {
-		request->progress(
-			pool_format(pool, "%s, %s", kernel_names[request->kind], SIZE_TEXT(bytes)));
-		if (time_point(&point, team, bytes, &effort_brief, err) < 0)
+	timing->varied = shapes->range ? NULL : shapes->varied;
+	for_each (shape, shapes->experiments) {
+		session->options.progress(shape->name);
+		if (time_point(&point, session, shape, &stages[shape_index], effort, err) < 0)
 			return -1;
+		point.value = timing->varied ? strchr(shape->name, '=') + 1 : NULL;
 		point.figures.median[left_out] = NAN;
 		point.figures.spread.of[left_out] = NULL;
-		list_add(pool, timing->curve, point);
-		if (bytes >= request->last_bytes)
-			return 0;
+		list_add(session->run->pool, timing->curve, point);
 	}
+	return 0;
 }
 
-static int time_team(struct team *team, struct error *err)
+int time_shapes(struct session *session, const struct shapes *shapes, bool any_stores,
+		struct error *err)
 {
-	const struct timing_request *request = team->request;
-	struct pool *pool = request->run->pool;
+	struct pool *pool = session->run->pool;
+	struct stage *stages = pool_alloc(pool, shapes->experiments.count, sizeof(*stages));
+	struct effort effort = shapes->varied ? effort_brief : effort_full;
+	const struct experiment *first = shapes->experiments.at[0];
 
-	if (team_check_size(team, request->bytes, err) < 0 ||
-	    (request->last_bytes && team_check_size(team, request->last_bytes, err) < 0))
-		return -1;
+	/* The largest first, so that a lack of memory is stated in full. */
+	for (size_t i = shapes->experiments.count; i-- > 0;)
+		if (point_stage(&stages[i], session, shapes->experiments.at[i], err) < 0)
+			return -1;
 
-	struct timing *timing = request_describe(request);
+	struct timing *timing = timing_start(session, first, stages);
 
-	for (size_t i = 0; i < request->threads; i++) {
-		list_add(pool, timing->cpus, team->workers[i].cpu);
-		list_add(pool, timing->nodes, team->workers[i].node);
-	}
-	if (request->last_bytes)
-		return time_curve(timing, team, err);
-	request->progress(kernel_names[request->kind]);
+	effort.any_stores = any_stores;
+	if (shapes->varied)
+		return time_curve(timing, session, shapes, stages, &effort, err);
+	session->options.progress(first->name);
 	timing->point = pool_alloc(pool, 1, sizeof(*timing->point));
-	return time_point(timing->point, team, request->bytes, &effort_full, err);
-}
-
-int time_kernel(struct timing_request request, struct error *err)
-{
-	struct team team;
-
-	if (request_settle(&request, err) < 0 || team_open(&team, &request, err) < 0)
-		return -1;
-
-	int status = time_team(&team, err);
-
-	team_close(&team);
-	return status;
+	return time_point(timing->point, session, first, stages, &effort, err);
 }

@@ -1,14 +1,13 @@
 /* What it costs to read lines that another core holds. */
-#include "bench/commands/bench/request.h"
+#include "bench/commands/bench/modes.h"
 
 #define ROUNDS 11
 
 struct handover {
-	const struct timing_request *request;
+	struct session *session;
 	struct timing_matrix *matrix;
-	const struct topology_cpu *reader, *holder;
-	struct buffer buffer;
-	enum line_state state;
+	struct experiment shape;
+	struct stage stage;
 };
 
 static const char *relation(const struct topology_cpu *a, const struct topology_cpu *b)
@@ -24,60 +23,54 @@ static const char *relation(const struct topology_cpu *a, const struct topology_
 	return a->package == b->package ? "same-package" : "other-package";
 }
 
-/* Every round starts afresh, since reading the lines takes them from the holder. */
-static int time_reads(struct handover *handover, const struct job *read, struct spread *ns,
+static int time_reads(struct handover *handover, enum kernel_kind kernel, struct spread *ns,
 		      struct error *err)
 {
-	const struct machine_ops *ops = handover->request->machine->ops;
-	void *self = handover->request->machine->self;
-	struct job flush = *read, hold = *read, empty = *read;
-	double taken[ROUNDS], overhead[ROUNDS];
+	struct trial_timing timing, empty;
+	double taken[ROUNDS];
+	struct trial trial;
 
-	flush.kind = KERNEL_FLUSH;
-	flush.stride = LINE_BYTES;
-	hold.kind = handover->state == LINES_DIRTY ? KERNEL_UPDATE : KERNEL_LOAD;
-	hold.isa = ISA_SCALAR;
-	hold.offset = sizeof(void *); /* beside the links */
-	empty.laps = 0;
-	for (size_t round = 0; round < ROUNDS; round++) {
-		ops->run(self, &flush);
-		if (ops->hold(self, handover->holder->id, &hold, err) < 0)
-			return -1;
-		overhead[round] = ops->run(self, &empty);
-		taken[round] = ops->run(self, read);
+	handover->shape.kernel = kernel;
+	handover->shape.vector = kernel != KERNEL_CHASE;
+	handover->stage.stride = kernel == KERNEL_CHASE ? CHASE_STRIDE : LINE_BYTES;
+
+	bool failed = point_set_up(&trial, handover->session, &handover->shape, &handover->stage,
+				   err) < 0 ||
+		      trial_run_empty(&trial, ROUNDS, &no_hooks, &empty, err) < 0;
+
+	for (size_t round = 0; !failed && round < ROUNDS; round++) {
+		failed = trial_run(&trial, 1, &no_hooks, &timing, err) < 0;
+		taken[round] = MAX(timing.ns - empty.shortest_ns, 1);
 	}
-
-	double least_overhead = spread_of(overhead, ROUNDS).min;
-
-	for (size_t round = 0; round < ROUNDS; round++)
-		taken[round] = MAX(taken[round] - least_overhead, 1);
+	failed = failed || trial_verify(&trial, err) < 0;
+	trial_close(&trial);
+	if (failed)
+		return -1;
 	*ns = spread_of(taken, ROUNDS);
 	return 0;
 }
 
-static int add_row(struct handover *handover, struct error *err)
+static int add_row(struct handover *handover, const struct topology_cpu *holder,
+		   enum line_state state, struct error *err)
 {
-	struct buffer *buffer = &handover->buffer;
-	struct job chase = { KERNEL_CHASE, ISA_SCALAR, buffer, 0, buffer->bytes, CHASE_STRIDE, 1 };
-	enum kernel_isa widest = handover->request->machine->widest_isa;
-	struct job stream = { KERNEL_LOAD, widest, buffer, 0, buffer->bytes, LINE_BYTES, 1 };
+	const struct session *session = handover->session;
+	struct pool *pool = session->run->pool;
 	struct spread chase_ns, stream_ns;
-
-	if (time_reads(handover, &chase, &chase_ns, err) < 0 ||
-	    time_reads(handover, &stream, &stream_ns, err) < 0)
-		return -1;
-
-	struct pool *pool = handover->request->run->pool;
 	struct handover_timing row = {
-		.reader = handover->reader->id,
-		.holder = handover->holder->id,
-		.memory_node = buffer->node,
-		.relation = relation(handover->reader, handover->holder),
-		.state = handover->state,
-		.bytes = buffer->bytes,
+		.reader = session->reader->id,
+		.holder = holder->id,
+		.memory_node = handover->stage.node,
+		.relation = relation(session->reader, holder),
+		.state = state,
+		.bytes = handover->stage.bytes,
 		.figures = figures_none(),
 	};
 
+	handover->stage.holders[0] = holder->id;
+	handover->shape.state = state;
+	if (time_reads(handover, KERNEL_CHASE, &chase_ns, err) < 0 ||
+	    time_reads(handover, KERNEL_LOAD, &stream_ns, err) < 0)
+		return -1;
 	figures_set_time(pool, &row.figures, FIGURE_LATENCY, chase_ns,
 			 (double)row.bytes / CHASE_STRIDE);
 	figures_set_rate(pool, &row.figures, FIGURE_BANDWIDTH, stream_ns, (double)row.bytes);
@@ -95,27 +88,6 @@ static bool stands_for_core(const struct topology *topology, const struct topolo
 	return cpu->allowed && cpu != reader;
 }
 
-static int visit_holders(struct handover *handover, struct error *err)
-{
-	const struct timing_request *request = handover->request;
-	struct machine *machine = request->machine;
-	const struct topology *topology = &machine->topology;
-
-	for (size_t i = 0; i < topology->cpu_count; i++) {
-		handover->holder = &topology->cpus[i];
-		if (!stands_for_core(topology, handover->holder, handover->reader))
-			continue;
-		request->progress(pool_format(request->run->pool, "CPU %u reads from CPU %u",
-					      handover->reader->id, handover->holder->id));
-		for (handover->state = LINES_CLEAN; handover->state <= LINES_DIRTY;
-		     handover->state++)
-			if (add_row(handover, err) < 0)
-				return -1;
-		machine->ops->dismiss(machine->self);
-	}
-	return machine->ops->verify(machine->self, &handover->buffer, err);
-}
-
 /* Half of the smallest L2, so that every holder keeps all of it. */
 static size_t held_bytes(const struct topology *topology)
 {
@@ -126,22 +98,29 @@ static size_t held_bytes(const struct topology *topology)
 	return smallest / 2;
 }
 
-int time_handovers(struct timing_matrix *matrix, const struct timing_request *request,
-		   const struct topology_cpu *reader, struct error *err)
+int time_handovers(struct timing_matrix *matrix, struct session *session,
+		   const struct experiment *shape, struct error *err)
 {
-	struct machine *machine = request->machine;
-	const struct machine_ops *ops = machine->ops;
-	struct handover handover = { request, matrix, .reader = reader };
-	unsigned node = request_node(request, reader);
-	size_t bytes = held_bytes(&machine->topology);
+	const struct topology *topology = &session->machine.topology;
+	const struct topology_cpu *reader = session->reader;
+	const struct topology_node *nearest = topology_nearest_node(topology, reader);
+	struct handover handover = {
+		session,
+		matrix,
+		{ .pages = shape->pages },
+		{ reader->id, shape->home == HOME_NODE || !nearest ? shape->node : nearest->id,
+		  .holder_count = 1, .bytes = held_bytes(topology) },
+	};
 
-	if (ops->pin(machine->self, reader->id, err) < 0 ||
-	    ops->allocate(machine->self, &handover.buffer, bytes, node, request->huge, err) < 0)
-		return -1;
-	ops->link(&handover.buffer, bytes, CHASE_STRIDE, request->order.seed);
-
-	int status = visit_holders(&handover, err);
-
-	ops->release(machine->self, &handover.buffer);
-	return status;
+	for (const struct topology_cpu *holder = topology->cpus;
+	     holder < topology->cpus + topology->cpu_count; holder++) {
+		if (!stands_for_core(topology, holder, reader))
+			continue;
+		session->options.progress(pool_format(
+			session->run->pool, "CPU %u reads from CPU %u", reader->id, holder->id));
+		if (add_row(&handover, holder, LINES_CLEAN, err) < 0 ||
+		    add_row(&handover, holder, LINES_DIRTY, err) < 0)
+			return -1;
+	}
+	return 0;
 }

@@ -3,90 +3,98 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "bench/machine/helper.h"
+
 /* Shorter than a time slice, so that most samples escape preemption, yet long beside a barrier. */
 #define SAMPLE_NS	     1e6
 #define SAMPLE_NS_PER_THREAD 5e4
 
 enum {
 	MAX_CANDIDATES = 16, /* two instruction sets, two kinds of store, four splits */
+	SIZING_TRIES = 4,
 	MIN_ROUNDS = 3,
 	MAX_ROUNDS = 101,
 };
 
 struct candidate {
-	struct variant variant;
+	struct job job;
 	double times[MAX_ROUNDS]; /* since the last candidates dropped out */
 	double median;
 };
 
-int tune_units(struct team *team, struct variant variant, uint64_t *units, struct error *err)
+static int time_laps(struct trial *trial, struct job job, uint64_t laps, double *ns,
+		     struct error *err)
 {
-	double sample_ns = SAMPLE_NS + SAMPLE_NS_PER_THREAD * team->request->threads;
+	struct joined joined;
 
-	for (*units = 1;; *units *= 4) {
-		double first, second;
+	job.laps = laps;
+	if (trial_together(trial, &job, &joined, err) < 0)
+		return -1;
+	*ns = joined.ns;
+	return 0;
+}
 
-		/* Twice, since one preemption would make every later sample too short. */
-		if (team_run(team, variant, *units, &first, err) < 0 ||
-		    team_run(team, variant, *units, &second, err) < 0)
-			return -1;
-		if (MIN(first, second) >= sample_ns / 8) {
-			*units = MAX(lround((double)*units * sample_ns / MIN(first, second)), 1);
+int tune_laps(struct trial *trial, struct job *job, struct error *err)
+{
+	double sample_ns = SAMPLE_NS + SAMPLE_NS_PER_THREAD * trial->threads;
+
+	for (uint64_t laps = 1;; laps *= 4) {
+		double least = INFINITY, ns;
+
+		/* Several times, since one preemption would make every later sample too short. */
+		for (int i = 0; i < SIZING_TRIES && least >= sample_ns / 8; i++) {
+			if (time_laps(trial, *job, laps, &ns, err) < 0)
+				return -1;
+			least = MIN(least, ns);
+		}
+		if (least >= sample_ns / 8) {
+			job->laps = MAX(lround((double)laps * sample_ns / least), 1);
 			return 0;
 		}
 	}
 }
 
-static enum kernel_kind with_stores(enum kernel_kind kind, enum stores stores)
+static size_t list_candidates(const struct trial *trial, bool any_stores,
+			      struct candidate *candidates)
 {
-	if (stores == STORES_CACHED)
-		return kind;
-	return kind == KERNEL_COPY ? KERNEL_COPY_NT : KERNEL_TRIAD_NT;
-}
-
-struct range {
-	int first, last;
-};
-
-static struct range unless_given(int given, int first, int last)
-{
-	return given == TIMING_CHOOSE ? (struct range){ first, last }
-				      : (struct range){ given, given };
-}
-
-static size_t list_candidates(const struct team *team, struct candidate *candidates)
-{
-	const struct timing_request *request = team->request;
-	int widest = team->machine->widest_isa;
-	bool large = team->share >= MIN_SECTIONED_BYTES;
-	bool copies = kernel_of(request->kind)->arrays > 1;
-	struct range isas = unless_given(request->isa, MAX(widest - 1, ISA_SSE2), widest);
-	struct range stores = unless_given(request->stores, STORES_CACHED,
-					   large && copies ? STORES_NT : STORES_CACHED);
-	struct range splits = unless_given(request->sections, 1,
-					   large && request->isa != ISA_SCALAR ? MAX_SECTIONS : 1);
+	const struct experiment *shape = trial->experiment;
+	const struct job *given = &trial->job;
+	bool large = trial->stage.bytes >= MIN_SECTIONED_BYTES;
+	bool copies = given->kind == KERNEL_COPY || given->kind == KERNEL_TRIAD;
+	int narrowest = shape->vector ? MAX((int)given->isa - 1, ISA_SSE2) : (int)given->isa;
+	unsigned most = shape->sections			    ? shape->sections
+			: large && given->isa != ISA_SCALAR ? MAX_SECTIONS
+							    : 1;
 	size_t count = 0;
 
-	for (int isa = isas.last; isa >= isas.first; isa--)
-		for (int store = stores.first; store <= stores.last; store++)
-			for (int split = splits.first; split <= splits.last; split *= 2)
-				candidates[count++] = (struct candidate){
-					.variant = { with_stores(request->kind, store), isa, split }
-				};
+	for (int isa = given->isa; isa >= narrowest; isa--) {
+		for (int nt = 0; nt <= (any_stores && large && copies); nt++) {
+			for (unsigned split = MAX(shape->sections, 1); split <= most; split *= 2) {
+				struct job job = *given;
+
+				if (nt)
+					job.kind = job.kind == KERNEL_COPY ? KERNEL_COPY_NT
+									   : KERNEL_TRIAD_NT;
+				job.isa = isa;
+				job.sections = split;
+				candidates[count++] = (struct candidate){ .job = job };
+			}
+		}
+	}
 	return count;
 }
 
 /* Each time is taken relative to the round's best, which cancels a drift in the machine's speed. */
-static int run_round(struct team *team, struct candidate *candidates, size_t count, size_t round,
-		     uint64_t units, struct error *err)
+static int run_round(struct trial *trial, struct candidate *candidates, size_t count, size_t round,
+		     uint64_t laps, struct error *err)
 {
 	double best = INFINITY, ignored;
 
 	for (struct candidate *next = candidates; next < candidates + count; next++) {
 		/* The variant before may have left the caches otherwise. */
-		if (team->pieces == 1 && team_run(team, next->variant, 1, &ignored, err) < 0)
+		if (next->job.pieces == 1 && time_laps(trial, next->job, 1, &ignored, err) < 0)
 			return -1;
-		if (team_run(team, next->variant, units, &next->times[round], err) < 0)
+		if (time_laps(trial, next->job, laps, &next->times[round], err) < 0)
 			return -1;
 		best = MIN(best, next->times[round]);
 	}
@@ -105,14 +113,14 @@ static int faster_first(const void *left, const void *right)
 }
 
 /* The slower half drops out at each step, so that the close ones get most of the rounds. */
-int tune_variant(struct team *team, double budget_ns, struct variant *best, struct error *err)
+int tune_variant(struct trial *trial, double budget_ns, bool any_stores, struct error *err)
 {
 	struct candidate candidates[MAX_CANDIDATES];
-	size_t count = list_candidates(team, candidates);
+	size_t count = list_candidates(trial, any_stores, candidates);
 	double halvings = ceil(log2((double)count));
-	uint64_t units = 1;
+	struct job sized = candidates[0].job;
 
-	if (count > 1 && tune_units(team, candidates[0].variant, &units, err) < 0)
+	if (count > 1 && tune_laps(trial, &sized, err) < 0)
 		return -1;
 	for (; count > 1; count = howmany(count, 2)) {
 		uint64_t end = clock_ns() + (uint64_t)(budget_ns / halvings);
@@ -120,11 +128,11 @@ int tune_variant(struct team *team, double budget_ns, struct variant *best, stru
 		for (size_t round = 0; round < MAX_ROUNDS; round++) {
 			if (round >= MIN_ROUNDS && clock_ns() > end)
 				break;
-			if (run_round(team, candidates, count, round, units, err) < 0)
+			if (run_round(trial, candidates, count, round, sized.laps, err) < 0)
 				return -1;
 		}
 		qsort(candidates, count, sizeof(*candidates), faster_first);
 	}
-	*best = candidates[0].variant;
+	trial->job = candidates[0].job;
 	return 0;
 }

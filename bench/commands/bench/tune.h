@@ -1,13 +1,10 @@
-/*
- * Which variant of a stream is fastest depends on the CPU and the size, so a short trial decides
- * whatever the request leaves open.
- */
+/* Short trials that settle how a kernel is timed. */
 #pragma once
 
-#include "bench/commands/bench/team.h"
+#include "bench/measure/trial.h"
 
-/* The team must be set up. */
-int tune_variant(struct team *team, double budget_ns, struct variant *best, struct error *err);
+/* Sets the job's laps to as many as make one sample. */
+int tune_laps(struct trial *trial, struct job *job, struct error *err);
 
-/* How many units of `variant` make a sample of about a millisecond; at least one. */
-int tune_units(struct team *team, struct variant variant, uint64_t *units, struct error *err);
+/* Makes the trial's job the fastest of the variants that its experiment leaves open. */
+int tune_variant(struct trial *trial, double budget_ns, bool any_stores, struct error *err);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/commands/bench/series.h"
+#include "bench/kernels/kernel.h"
 #include "msr/base/groups.h"
 #include "msr/base/size.h"
 
@@ -54,10 +56,24 @@ static const char *walk_words(struct pool *pool, const struct timing *timing)
 	return timing->order ? pool_format(pool, "%s, fully random", stride) : stride;
 }
 
+/* What the rest of the setting does not say. */
+static const char *further_words(struct pool *pool, const struct experiment *shape)
+{
+	struct experiment rest = shape ? *shape : (struct experiment){ .keep_cached = true };
+
+	rest.bytes = rest.stride = rest.window = rest.threads = rest.sections = 0;
+	rest.pages = PAGES_HUGE;
+	rest.isa = ISA_SCALAR;
+	rest.kernel = named_kernel(rest.kernel);
+	rest.home = rest.home == HOME_NODE ? HOME_LOCAL : rest.home;
+	return or_empty(strchr(shape_words(pool, &rest, rest.keep_cached ? "flush" : NULL), ','));
+}
+
 static void add_setting(struct page *page, const struct timing *timing, const char *first)
 {
-	page_text(page, "%s%s, memory on %s%s", first, id_words(page->pool, "CPU", &timing->cpus),
-		  id_words(page->pool, "node", &timing->nodes), walk_words(page->pool, timing));
+	page_text(page, "%s%s, memory on %s%s%s", first, id_words(page->pool, "CPU", &timing->cpus),
+		  id_words(page->pool, "node", &timing->nodes), walk_words(page->pool, timing),
+		  further_words(page->pool, timing->experiment));
 }
 
 static void add_figure(struct page *page, const struct figures *figures, enum figure figure)
@@ -78,7 +94,7 @@ static void fill_point(struct page *page, const struct timing *timing, bool verb
 	const struct timing_point *point = timing->point;
 	const double *median = point->figures.median;
 	enum figure headline = headline_figure(timing->kernel);
-	bool stream = timing->kernel != KERNEL_CHASE;
+	bool stream = kernel_has_vectors(timing->kernel);
 	const char *variant = stream ? variant_words(page->pool, point) : "";
 
 	page_heading(page, "%s, %s: %.2f %s", kernel_names[timing->kernel], SIZE_TEXT(point->bytes),
@@ -89,7 +105,9 @@ static void fill_point(struct page *page, const struct timing *timing, bool verb
 	PAGE_TABLE(page, pool_format(page->pool, "%u samples", point->samples), ">median", ">min",
 		   ">q1", ">q3", ">max");
 	add_figure(page, &point->figures, headline);
-	if (verbose || (stream && median[FIGURE_TRAFFIC] != median[FIGURE_BANDWIDTH]))
+	if (headline != FIGURE_TRAFFIC && !isnan(median[FIGURE_TRAFFIC]) &&
+	    (verbose ||
+	     (headline == FIGURE_BANDWIDTH && median[FIGURE_TRAFFIC] != median[FIGURE_BANDWIDTH])))
 		add_figure(page, &point->figures, FIGURE_TRAFFIC);
 	add_figure(page, &point->figures, FIGURE_SETUP);
 }
@@ -97,22 +115,36 @@ static void fill_point(struct page *page, const struct timing *timing, bool verb
 static void fill_curve(struct page *page, const struct timing *timing)
 {
 	enum figure figure = headline_figure(timing->kernel);
-	bool stream = timing->kernel != KERNEL_CHASE;
+	bool stream = kernel_has_vectors(timing->kernel);
+	bool loaded = text_is(timing->varied, "load");
+	const char *varied = timing->varied ? timing->varied : "size";
 
-	page_heading(page, "%s: %s by size", kernel_names[timing->kernel], labels[figure].name);
-	add_setting(page, timing, "");
-	PAGE_TABLE(page, ">size", pool_format(page->pool, ">%s", labels[figure].unit), ">q1", ">q3",
-		   "pages");
+	page_heading(page, "%s: %s by %s", kernel_names[timing->kernel], labels[figure].name,
+		     varied);
+	if (timing->varied && timing->experiment && !loaded)
+		page_text(page, "%s", shape_words(page->pool, timing->experiment, varied));
+	else
+		add_setting(page, timing,
+			    loaded ? "The first CPU chases, and the others stream: " : "");
+	PAGE_TABLE(page, pool_format(page->pool, ">%s", loaded ? "others' GB/s" : varied),
+		   pool_format(page->pool, ">%s", labels[figure].unit), ">q1", ">q3", "pages");
 	if (stream)
 		page_column(page, ALIGN_LEFT, "variant");
 	for_each (point, timing->curve) {
-		PAGE_ROW(page, SIZE_TEXT(point.bytes));
+		PAGE_ROW(page, loaded	     ? pool_format(page->pool, "%.2f", point.load)
+			       : point.value ? point.value
+					     : SIZE_TEXT(point.bytes));
 		add_number(page, point.figures.median[figure]);
 		add_number(page, figures_spread(&point.figures, figure).q1);
 		add_number(page, figures_spread(&point.figures, figure).q3);
 		page_cell(page, "%s", pages_names[point.pages]);
 		if (stream)
 			page_cell(page, "%s", variant_words(page->pool, &point));
+	}
+	if (timing->varied && !loaded) {
+		const struct variation variation = variation_of_timing(page->pool, timing);
+
+		add_moves(page, &variation);
 	}
 }
 
@@ -187,8 +219,10 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 {
 	const struct timing *timing = record->run.timing;
 
-	if (!timing)
+	if (!timing) {
+		fill_counts(page, record, verbose);
 		return;
+	}
 	if (timing->matrix)
 		fill_nodes(page, timing);
 	else if (timing->point)
@@ -199,6 +233,21 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		fill_cores(page, timing->matrix, verbose);
 }
 
-const struct view view_bench = {
-	.fill = fill, .chart = chart_curve, .csv = csv_timings, .checks_nothing = true
-};
+static void chart(const struct record *record, FILE *out)
+{
+	const struct timing *timing = record->run.timing;
+
+	if (timing && !timing->varied) {
+		chart_curve(record, out);
+		return;
+	}
+
+	struct pool *pool = pool_new();
+	const struct variation variation = timing ? variation_of_timing(pool, timing)
+						  : variation_of_counts(pool, record, false);
+
+	chart_variation(&variation, out);
+	pool_free(pool);
+}
+
+const struct view view_bench = { .fill = fill, .chart = chart, .csv = csv_timings };

@@ -1,4 +1,4 @@
-/* Timings in a report: one size, a curve, or the matrix. */
+/* `bench` in a report: counts, or the timing of one shape, a curve, or the matrix. */
 #pragma once
 
 #include "bench/report/report.h"
@@ -9,3 +9,5 @@ extern const struct view view_bench;
 void chart_curve(const struct record *record, FILE *out);
 
 void csv_timings(const struct record *record, const struct csv *csv);
+
+void fill_counts(struct page *page, const struct record *record, bool verbose);

@@ -67,7 +67,7 @@ static int reopen(struct invocation *call, FILE *file, const char *name, struct 
 	call->record = record_read(file, name, err);
 	if (!call->record)
 		return -1;
-	if (!judge_knows(call->record->run.command))
+	if (!judge_knows(call->record->run.command) || call->record->run.timing)
 		return error_set(err, ERROR_USAGE, "show it with 'pmuaudit report'",
 				 "%s is a record of '%s', which has no counts to judge again", name,
 				 call->record->run.command);

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <stdio.h>
 
-#include "bench/commands/run/audit.h"
+#include "bench/commands/audit.h"
 #include "bench/judge/judge.h"
 #include "bench/model/readers.h"
 

@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "bench/commands/audit.h"
+#include "bench/commands/audit_view.h"
 #include "bench/commands/gate.h"
-#include "bench/commands/run/audit.h"
 #include "bench/commands/run/batches.h"
 #include "bench/commands/run/invite.h"
 #include "bench/commands/run/list.h"
-#include "bench/commands/run/view.h"
 #include "bench/commands/session_args.h"
 #include "bench/judge/judge.h"
 #include "bench/measure/facts.h"

@@ -109,7 +109,7 @@ static int switch_prefetchers(struct stat_job *job, struct error *err)
 
 	if (!job->prefetch)
 		return 0;
-	if (session_set_prefetch(session, job->prefetch, err) < 0)
+	if (session_set_prefetch(session, job->prefetch, 0, err) < 0)
 		return -1;
 	session->usual_prefetch = job->prefetch;
 	for (size_t i = 0; job->reach != REACH_PROGRAM && i < topology->cpu_count; i++)

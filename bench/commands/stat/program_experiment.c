@@ -55,12 +55,6 @@ static int release(struct program *program, struct error *err)
 	return 0;
 }
 
-static int leave_open(void *self, struct error *err)
-{
-	(void)self, (void)err;
-	return 0;
-}
-
 /* Begins the trial's region, or ends it. */
 static bool mark(struct program *program)
 {
@@ -80,7 +74,6 @@ static bool mark(struct program *program)
 
 static bool wait_until(struct program *program, double until)
 {
-	const struct window_hooks hooks = { leave_open, leave_open, NULL, false };
 	struct staged *staged = program->self;
 	bool marks = staged->steps.count > 1;
 	struct trial_timing timing;
@@ -92,7 +85,7 @@ static bool wait_until(struct program *program, double until)
 			return mark(program);
 		if (staged->rounds_left > 0) {
 			program->status =
-				trial_run(&staged->trial, 1, &hooks, &timing, &ignored) < 0;
+				trial_run(&staged->trial, 1, &no_hooks, &timing, &ignored) < 0;
 			program->seconds += timing.ns / 1e9;
 			staged->rounds_left--;
 		} else if (staged->next < staged->steps.count) {

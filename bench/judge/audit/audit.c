@@ -5,6 +5,7 @@
 
 #include "bench/judge/audit/diagnosis.h"
 #include "bench/judge/audit/ledger.h"
+#include "bench/judge/audit/matches.h"
 #include "bench/judge/audit/remarks.h"
 #include "bench/judge/audit/uncore.h"
 #include "bench/judge/ratios.h"
@@ -200,7 +201,8 @@ static void judge_experiment(struct audit *audit, struct analysis *analysis)
 	else
 		check_counts(audit, analysis, ALL_PASSES, &result);
 	audit->failures += result.failures;
-	if (all->outcomes.must_count & BIT(QUANTITY_LLC_MISSES))
+	if (all->outcomes.must_count & BIT(QUANTITY_LLC_MISSES) &&
+	    (!all->outcomes.kept || !(all->source & SOURCE_ANY_MISS)))
 		analysis->expected_misses = all->source & SOURCE_ANY_MISS ? all->lines : 0;
 	if (!result.failures)
 		conclude_experiment(audit, analysis, &result);
@@ -368,6 +370,7 @@ void judge_audit(const struct run *run, struct findings *findings)
 		else if (analysis->ledger)
 			judge_experiment(&audit, analysis);
 	}
+	match_counts(run, findings);
 	report_lost_roles(findings, run->profile);
 	require_an_answer(&audit);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "bench/judge/audit/outcomes.h"
 #include "bench/judge/known.h"
 
 /* The role that saw most lines at `source`, among those that cannot see the intended one. */
@@ -69,6 +70,12 @@ static double lines_prefetched(const struct expectations *all, const struct expe
 	return fmax(all->prefetches, loads ? lines_at(all, nearer, 0) : 0);
 }
 
+/* The sources are in order of distance. */
+static uint32_t sources_nearer(const struct expectations *all)
+{
+	return ((all->source & -all->source) - 1) & ~SOURCE_ANY_MISS;
+}
+
 /*
  * A role that covers the intended source must count every line that was not seen elsewhere. An
  * alternative may take them all. Spill must stay the lesser part, or the experiment would say
@@ -83,9 +90,14 @@ static void set_least(const struct expectations *all, struct expectation *one)
 	double spilt = fmin(lines_at(all, spill, 0), all->lines / 2);
 	double prefetched = lines_prefetched(all, one, all->nearer & ~counted & ~alternatives);
 	const struct expectation *anchor = expectation_for(all, ROLE(LLC_MISSES));
+	const struct stage *stage = &all->measurement->conditions->stage;
 
 	if (!(counted & all->source))
 		return;
+	if (homes_are_mixed(stage) && (all->source & ~counted))
+		due = all->lines * share_homed_in(all->run, stage, counted).lowest;
+	if (sources_nearer(all) & ~counted)
+		due -= all->lines * all->outcomes.kept;
 	/* Lines that a neighbour pushed out of the caches are stray misses, not a deficit. */
 	if (anchor && !((all->source | all->outcomes.alternatives) & SOURCE_ANY_MISS) &&
 	    !(counted & SOURCE_ANY_MISS))
@@ -114,8 +126,10 @@ static double lines_as_intended(const struct expectations *all, uint32_t others)
 static double most(const struct expectations *all, const struct expectation *one)
 {
 	bool includes_prefetches = all->sums_wanted && has_flag(one, ANY_REQUEST);
-	uint32_t visible = (one->sources | one->maybe) & (all->source | all->outcomes.alternatives |
-							  all->outcomes.spill | all->nearer);
+	uint32_t visible = (one->sources | one->maybe) &
+			   (all->source | all->outcomes.alternatives | all->outcomes.spill |
+			    all->nearer | (all->outcomes.kept > 0 ? sources_nearer(all) : 0));
+	const struct stage *stage = &all->measurement->conditions->stage;
 
 	/*
 	 * The sums of requests bound these instead. But in laps over a warm set, a prefetcher has
@@ -125,6 +139,8 @@ static double most(const struct expectations *all, const struct expectation *one
 		return INFINITY;
 	if (!visible)
 		return 0;
+	if (homes_are_mixed(stage) && !(visible & ~SOURCE_ANY_MISS))
+		return all->lines * share_homed_in(all->run, stage, visible).highest;
 	/* Memory may stand in for the intended source, but no request is answered by both. */
 	if (one->quantity != QUANTITY_LOAD && !(visible & (all->source | ~SOURCE_ANY_MISS)))
 		return fmax(all->lines - lines_as_intended(all, visible), 0);

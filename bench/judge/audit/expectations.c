@@ -216,9 +216,10 @@ void expectations_gather(struct expectations *all, const struct run *run,
 		.slack = run_tolerance(run) * measurement->accesses,
 		.source = conditions->stage.source,
 		.outcomes = outcomes_of(run, measurement),
-		.chase = conditions->kernel == KERNEL_CHASE,
+		.chase = experiment_is_random(measurement->experiment),
 		.held = conditions->stage.holder_count > 0,
-		.sparse = conditions->stage.stride > LINE_BYTES,
+		.sparse =
+			conditions->stage.stride > LINE_BYTES || conditions->kernel == KERNEL_CHASE,
 		.switched_off = conditions->prefetch == PREFETCH_OFF,
 		/* AMD's LLC_MISSES is demand fills alone. */
 		.sums_wanted = run_is_amd(run) ? 0 : 1 + run->profile->maybe_request_count,

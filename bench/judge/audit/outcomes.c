@@ -35,6 +35,8 @@ static void add_quantities(struct outcomes *outcomes, const struct run *run,
 	bool non_temporal = kernel_does(kernel, ACCESS_STORE_NT);
 	bool vector = conditions->isa != ISA_SCALAR;
 
+	if (kernel == KERNEL_ATOMIC && !run_is_amd(run))
+		outcomes->must_count = any_request();
 	/* A prefetch may be dropped, and no document says which requests the others make. */
 	if (kernel > KERNEL_STORE_PARTIAL || splits)
 		return;
@@ -49,7 +51,7 @@ static void add_quantities(struct outcomes *outcomes, const struct run *run,
 	outcomes->must_count = any_request() | (reads ? READS | FILLS : 0) | (owns ? RFOS : 0);
 	/* Retired-load events report the source of scalar loads only, and a store may get there
 	 * first. */
-	if (reads && !owns && !vector)
+	if (reads && !owns && !vector && conditions->stage.stride >= LINE_BYTES)
 		outcomes->must_count |= LOADS;
 }
 
@@ -96,8 +98,14 @@ static uint32_t alternatives_of(const struct run *run, const struct experiment *
 			? cached_alternatives(run, stage, experiment->state == LINES_DIRTY, home)
 			: home;
 
-	if (stage->holder_count && guest)
+	/* Processors differ in who supplies a held line that is asked for in order to write it. */
+	if (stage->holder_count && (guest || experiment->kernel > KERNEL_LOAD))
 		return SOURCE_ANY;
+	/* How often a line changes hands is a race. Prefetchers take the next line with it. */
+	if (experiment->kernel == KERNEL_FALSE_SHARING && experiment->stride < 2 * LINE_BYTES)
+		return SOURCE_ANY;
+	if (!experiment_cache_source(experiment) && !(stage->source & SOURCE_ANY_MISS))
+		return 0;
 	/* Events classify a forward by its home, too. */
 	if (stage->holder_count && (stage->source & SOURCE_ANY_MISS) && home_is_unknown(run, stage))
 		return SOURCE_ANY_MISS;
@@ -114,9 +122,9 @@ static uint32_t alternatives_of(const struct run *run, const struct experiment *
 static uint32_t spill_of(const struct experiment *experiment, uint32_t source, uint32_t home)
 {
 	/* Replacement is not quite LRU, and no register stops the next-page prefetcher. */
-	if (experiment->footprint == FOOTPRINT_IN_L2)
+	if (source == SOURCE_L2_HIT)
 		return PRIVATE_CACHES | SOURCE_LLC_HIT_PLAIN;
-	if (experiment->footprint == FOOTPRINT_IN_L3 || experiment->kernel != KERNEL_CHASE)
+	if (experiment->footprint == FOOTPRINT_IN_L3 || !experiment_is_random(experiment))
 		return PRIVATE_CACHES;
 	/* A holder may have written some lines back, and may or may not have kept a clean copy. */
 	if (experiment->state == LINES_DIRTY && (source & SOURCE_ANY_MISS))
@@ -124,23 +132,69 @@ static uint32_t spill_of(const struct experiment *experiment, uint32_t source, u
 	return 0;
 }
 
+static uint32_t sources_of(const struct run *run, struct thread_home home)
+{
+	const struct hardware *hardware = run->machine.hardware;
+	uint32_t sources = home_sources(run, &(struct stage){ home.cpu, .node = home.node });
+
+	/* In memory mode, DRAM is only a cache of persistent memory. */
+	if (topology_node(&run->topology, home.node)->cache_bytes && !hardware->mcdram)
+		sources |= SOURCE_OTHER;
+	/* A guest's CPUs and nodes need not be where they seem to be. */
+	return hardware->hypervisor ? ANY_DRAM : sources;
+}
+
+bool homes_are_mixed(const struct stage *stage)
+{
+	return stage->homes.count && (stage->source & (stage->source - 1));
+}
+
+struct estimate share_homed_in(const struct run *run, const struct stage *stage, uint32_t sources)
+{
+	struct estimate share = exactly(0);
+
+	for_each (home, stage->homes) {
+		uint32_t possible = sources_of(run, home);
+
+		share.lowest += possible & ~sources ? 0 : home.share;
+		share.value += possible & -possible & sources ? home.share : 0;
+		share.highest += possible & sources ? home.share : 0;
+	}
+	return share;
+}
+
+/* Whatever the replacement policy, a cache keeps no more of a set than it can hold. */
+static double share_kept(const struct run *run, const struct measurement *measurement)
+{
+	const struct stage *stage = &measurement->conditions->stage;
+	const struct topology_cpu *cpu = topology_cpu(&run->topology, stage->cpu);
+	size_t further = stage->source == SOURCE_L2_HIT ? 0 : cpu->l2_bytes + cpu->l3_bytes;
+	double set = (double)stage->bytes * LINE_BYTES / (double)MAX(stage->stride, LINE_BYTES);
+
+	if (!measurement->experiment->keep_cached || stage->source == SOURCE_L1_HIT)
+		return 0;
+	/* A guest's caches need not have the sizes that it is told. */
+	if (!cpu->l1_bytes || run->machine.hardware->hypervisor)
+		return 1;
+	return MIN((double)(cpu->l1_bytes + further) / set, 1);
+}
+
 struct outcomes outcomes_of(const struct run *run, const struct measurement *measurement)
 {
 	const struct stage *stage = &measurement->conditions->stage;
-	const struct hardware *hardware = run->machine.hardware;
-	uint32_t home = home_sources(run, stage);
+	uint32_t home =
+		stage->homes.count
+			? 0
+			: sources_of(run, (struct thread_home){ stage->cpu, stage->node, 1 });
 
-	/* In memory mode, DRAM is only a cache of persistent memory. */
-	if (topology_node(&run->topology, stage->node)->cache_bytes && !hardware->mcdram)
-		home |= SOURCE_OTHER;
-	/* A guest's CPUs and nodes need not be where they seem to be. */
-	if (hardware->hypervisor)
-		home = ANY_DRAM;
+	for_each (each, stage->homes)
+		home |= sources_of(run, each);
 
 	struct outcomes outcomes = {
 		.alternatives =
 			alternatives_of(run, measurement->experiment, stage, home) & ~stage->source,
 		.spill = spill_of(measurement->experiment, stage->source, home) & ~stage->source,
+		.kept = share_kept(run, measurement),
 	};
 
 	if (!measurement->experiment->basic)

@@ -1,4 +1,4 @@
-#include "bench/commands/run/machine_view.h"
+#include "bench/commands/machine_view.h"
 
 #include <math.h>
 

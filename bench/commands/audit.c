@@ -1,4 +1,4 @@
-#include "bench/commands/run/audit.h"
+#include "bench/commands/audit.h"
 
 #include "bench/judge/audit/audit.h"
 #include "bench/judge/audit/uncore.h"

@@ -1,9 +1,9 @@
 /* The audit on a page: one row an experiment, and with -v everything behind it. */
-#include "bench/commands/run/view.h"
+#include "bench/commands/audit_view.h"
 
 #include <math.h>
 
-#include "bench/commands/run/machine_view.h"
+#include "bench/commands/machine_view.h"
 #include "bench/model/readers.h"
 #include "bench/report/basics.h"
 #include "bench/report/experiments.h"
@@ -350,6 +350,12 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		page_text(page, "-v shows every count and its bounds; --only 'basic-*' tests FLOPs "
 				"and more.");
 	if ((counted && verbose) || record->run.readers.count)
+		page_heading(page, "Findings");
+}
+
+void add_ledger_of_shapes(struct page *page, const struct record *record, bool verbose)
+{
+	if (add_reader(page, record, false, verbose) && verbose)
 		page_heading(page, "Findings");
 }
 

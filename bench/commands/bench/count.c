@@ -1,0 +1,34 @@
+/* Counting a shape, as the audit counts its own experiments. */
+#include "bench/commands/audit.h"
+#include "bench/commands/bench/modes.h"
+#include "bench/commands/session_args.h"
+#include "bench/judge/judge.h"
+#include "bench/measure/shape.h"
+
+int count_shapes(struct invocation *call, struct session *session, const struct shapes *shapes,
+		 struct error *err)
+{
+	struct run *run = session->run;
+
+	for_each (shape, shapes->experiments) {
+		if (shape->prefetch && session->options.backend == BACKEND_PERF)
+			return error_set(err, ERROR_USAGE,
+					 "use --backend msr, or leave out --prefetch",
+					 "perf cannot switch the prefetchers");
+		if (shape_check_on(session, shape, err) < 0)
+			return -1;
+	}
+	if (settings_from_args(&run->settings, call->args, err) < 0)
+		return -1;
+	audit_measure(session, &shapes->experiments, PREFETCH_OFF, NULL);
+	for_each (measurement, run->measurements)
+		if (measurement->status == STATUS_MEASURED && measurement->experiment->prefetch &&
+		    !session->usual_prefetch)
+			run_add_obstacle(run, measurement->name, CAUSE_UNAVAILABLE,
+					 "--prefetch had no effect, so this is not the shape that "
+					 "was asked for.");
+	if (session->usual_prefetch && !text_is(shapes->varied, "prefetch"))
+		run->machine.prefetch = prefetch_state_names[session->prefetch];
+	judge(run, &call->record->findings);
+	return command_finish(call, err);
+}
