@@ -73,6 +73,10 @@ refuses 'give --nodes as in' fleet --nodes 'n[1-99999999]' --dir none
 SLURM_JOB_ID=1 SLURM_LABELIO=1 SLURM_NTASKS=2 SINFO_PARTITION=batch run 0 fleet --nodes n5 --dir alone "${AUDIT[@]}"
 says 'PASS, every node of 1 passed'
 
+plan
+run 0 fleet --nodes n1 --dir timed -- bench chase --size 16KiB
+says 'n1 pass'
+
 # Words reach Slurm and the node as they are. A crashed node's empty record is done again.
 # shellcheck disable=SC2016
 plan n1 'printf "%s\n" "${@: -1}" >word; squeue -h -j "$SLURM_JOB_ID" -o "%a %l" >job; set -- "${@:1:$#-2}"'

@@ -251,11 +251,13 @@ static void plan(struct jobs *jobs, struct slurm_nodes nodes)
 	const struct directory *directory = jobs->results->directory;
 	LIST(struct slurm_node *) later = { 0 };
 
+	jobs->results->call->console->progress("reading the records that are there");
+	results_take_saved(jobs->results, nodes);
 	for (struct slurm_node *node = nodes.at; node < nodes.at + nodes.count; node++) {
 		if (!node->state)
 			add_by_state(jobs, node); /* and its name is no file's */
-		else if (results_take_saved(jobs->results, node->name))
-			show_progress(jobs);
+		else if (results_has_file(jobs->results, node->name))
+			continue;
 		else if (access(directory_file(directory, node->name, ".part"), F_OK) == 0)
 			jobs->submitted[jobs->submitted_count++] = (struct job){ .node = node };
 		else if (slurm_is_idle(node))

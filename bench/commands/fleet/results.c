@@ -60,30 +60,42 @@ static void add_record(struct fleet_results *results, const char *node, const st
 	row->reason = why ? reason_in(pool, why) : NULL;
 }
 
-bool results_take_saved(struct fleet_results *results, const char *node)
+bool results_has_file(const struct fleet_results *results, const char *node)
 {
-	const char *path = directory_file(results->directory, node, ".json");
-	struct error err;
+	return access(directory_file(results->directory, node, ".json"), F_OK) == 0;
+}
 
-	if (access(path, F_OK) < 0)
-		return false;
-
-	struct record *record = record_load(path, &err);
+static int take_saved(const struct record *record, const char *path, void *context,
+		      struct error *err)
+{
+	struct fleet_results *results = context;
+	const char *file = strrchr(path, '/') + 1;
+	const char *node = pool_format(results->directory->pool, "%.*s",
+				       (int)(strlen(file) - strlen(".json")), file);
 
 	if (record) {
 		add_record(results, node, record);
 		results->earlier++;
-		record_free(record);
-		return true;
+	} else if (rename(path, directory_file(results->directory, node, ".bad")) < 0) {
+		results_add_absent(results, node, NODE_UNUSABLE, "%s; remove it", err->cause);
+	} else {
+		run_add_note(&results->peers.result->run,
+			     "A record that could not be read was renamed to NODE.bad, and taken "
+			     "as missing.");
 	}
-	if (rename(path, directory_file(results->directory, node, ".bad")) < 0) {
-		results_add_absent(results, node, NODE_UNUSABLE, "%s; remove it", err.cause);
-		return true;
-	}
-	run_add_note(
-		&results->peers.result->run,
-		"A record that could not be read was renamed to NODE.bad, and taken as missing.");
-	return false;
+	return 0;
+}
+
+void results_take_saved(struct fleet_results *results, struct slurm_nodes nodes)
+{
+	struct record_paths paths = { 0 };
+	struct error none; /* no visit fails */
+
+	for_each (node, nodes)
+		if (node.state && results_has_file(results, node.name))
+			list_add(results->directory->pool, paths,
+				 directory_file(results->directory, node.name, ".json"));
+	record_load_each(paths, take_saved, results, &none);
 }
 
 static void write_bytes(const void *bytes, FILE *out)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/commands/fleet/directory.h"
+#include "bench/commands/fleet/slurm.h"
 #include "bench/commands/peers.h"
 #include "bench/model/fleet.h"
 
@@ -13,8 +14,11 @@ struct fleet_results {
 	size_t earlier; /* records that were there already */
 };
 
-/* Each of these returns whether the node has its row now. */
-bool results_take_saved(struct fleet_results *results, const char *node);
+/* Afterwards, each of the nodes that still has a record's file has its row. */
+void results_take_saved(struct fleet_results *results, struct slurm_nodes nodes);
+bool results_has_file(const struct fleet_results *results, const char *node);
+
+/* Of a job that has ended. Returns whether the node has its row now. */
 bool results_take_output(struct fleet_results *results, const char *node);
 
 void results_add_absent(struct fleet_results *results, const char *node, enum node_state state,
