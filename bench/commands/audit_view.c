@@ -222,25 +222,6 @@ static void add_requests(struct page *page, const struct analyses *ran)
 	}
 }
 
-static void add_user_event(struct page *page, const struct analyses *ran, const char *event)
-{
-	PAGE_TABLE(page, "experiment", ">% of lines");
-	page_column(page, ALIGN_RIGHT, "%s", event);
-	for_each (analysis, *ran) {
-		for_each (count, analysis->measurement->counts) {
-			if (count->role || !text_is(count->event, event))
-				continue;
-			PAGE_ROW(page, analysis->measurement->name);
-			cell_percent(page, analysis->measurement, count->value);
-			if (isnan(count->value))
-				page_cell(page, "%s", count_absence(count));
-			else
-				page_number(page, 0, count->value);
-			break;
-		}
-	}
-}
-
 static void add_ratios(struct page *page, const struct analysis *analysis)
 {
 	for_each (ratio, analysis->ratios)
@@ -299,8 +280,8 @@ static bool add_reader(struct page *page, const struct record *record, bool whol
 	if (of_sources.count && (verbose || text_is(record->run.machine.prefetch, "on")))
 		add_requests(page, &of_sources);
 	add_basics(page, &record->findings, verbose || !of_sources.count);
-	for_each (event, record->run.settings.events)
-		add_user_event(page, &ran, event);
+	if (whole)
+		add_user_events(page, record);
 	if (record->findings.roles.count && whole)
 		add_coverage(page, &record->findings, verbose);
 	if (!verbose)

@@ -28,7 +28,7 @@ static const char *const causes[] = {
 	CAUSE_TOPOLOGY,	      CAUSE_UNATTRIBUTED,
 	CAUSE_UNIT_MISSING,   CAUSE_UNIT_OUTLIER,
 	CAUSE_WRITE_IGNORED,  CAUSE_WRONG_SOURCE,
-	CAUSE_STAGING,
+	CAUSE_STAGING,	      CAUSE_EXPECTATION,
 };
 
 const char *gate_cause_name(size_t index)

@@ -50,6 +50,12 @@ static int read_faults(struct session_options *options, const struct args *args,
 }
 
 /* Measuring stops between windows. A run that is stuck elsewhere is ended a little later. */
+void limit_time(struct session_options *options, const struct invocation *call, double seconds)
+{
+	options->deadline = clock_ns() + (uint64_t)(seconds * 1e9);
+	call->console->end_after((unsigned)ceil(seconds) + GRACE_SECONDS);
+}
+
 static int read_timeout(struct session_options *options, const struct invocation *call,
 			struct error *err)
 {
@@ -62,8 +68,7 @@ static int read_timeout(struct session_options *options, const struct invocation
 		return error_set(err, ERROR_USAGE,
 				 "give a number of seconds above 0, up to 1000000",
 				 "bad --timeout '%s'", text);
-	options->deadline = clock_ns() + (uint64_t)(seconds * 1e9);
-	call->console->end_after((unsigned)ceil(seconds) + GRACE_SECONDS);
+	limit_time(options, call, seconds);
 	return 0;
 }
 

@@ -30,3 +30,6 @@ int catalog_from_args(struct catalog **catalog, const struct args *args,
 
 /* The true number of lines that --expect gives, or 0. */
 int expect_from_args(double *accesses, const struct args *args, struct error *err);
+
+/* What --timeout does, from now. */
+void limit_time(struct session_options *options, const struct invocation *call, double seconds);

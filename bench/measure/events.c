@@ -120,6 +120,22 @@ static void add_other_sums(struct event_list *list, const struct profile *profil
 	}
 }
 
+/* Where a hypervisor filters them they would read as 0, so they stay uncounted. */
+static void add_own_events(struct event_list *list, const struct session *session,
+			   const struct experiment *experiment)
+{
+	for_each (event, experiment->resolved) {
+		bool wanted = !session->architectural_only || event.kind == EVENT_SOFTWARE ||
+			      role_is(event.role, QUANTITY_LLC_REFERENCES);
+
+		for (size_t i = 0; wanted && i < list->count; i++)
+			wanted = list->events[i].role != event.role ||
+				 !text_is(list->events[i].name, event.name);
+		if (wanted)
+			event_list_add(list, &event);
+	}
+}
+
 void events_choose(struct event_list *list, const struct session *session,
 		   const struct experiment *experiment)
 {
@@ -145,4 +161,5 @@ void events_choose(struct event_list *list, const struct session *session,
 		if (event->role == ROLE_FROM(ALL, ANY_MISS) && may_prefetch(session))
 			add_other_sums(list, profile, event);
 	}
+	add_own_events(list, session, experiment);
 }

@@ -39,6 +39,14 @@ static int check_keys(const struct experiment *shape, struct error *err)
 		  "lines that are on one node" },
 		{ experiment_threads(shape) > 1 && (company || shape->every_slot), "threads",
 		  "an experiment without neighbours or every_slot" },
+		{ shape->with_set_up && (chase || kind > KERNEL_STORE_PARTIAL), "with_set_up",
+		  "streams over an array" },
+		{ shape->copies &&
+			  (chase || kind > KERNEL_STORE_PARTIAL || kernel_of(kind)->arrays > 1),
+		  "copies", "streams over one array" },
+		{ shape->node && shape->home != HOME_NODE, "node", "a home of \"node\"" },
+		{ shape->bytes && shape->footprint != FOOTPRINT_MEMORY, "bytes",
+		  "a footprint of memory" },
 		{ shape->prefetch_except && shape->prefetch != PREFETCH_ON &&
 			  shape->prefetch != PREFETCH_OFF,
 		  "prefetch_except", "a prefetch of on or off" },
@@ -59,6 +67,9 @@ int shape_check(const struct experiment *shape, struct error *err)
 
 	if (check_keys(shape, err) < 0)
 		return -1;
+	if (shape->kernel == KERNEL_FLUSH)
+		return error_set(err, ERROR_USAGE, "choose another",
+				 "kernel flush only prepares the caches, and has no known count");
 	if (stride % WORD_BYTES || stride > GIB)
 		return error_set(err, ERROR_USAGE, "give a multiple of 8 bytes, up to 1 GiB",
 				 "stride cannot be %zu", stride);

@@ -8,6 +8,7 @@
 #define CAUSE_DEAD_EVENT	    "dead-event"
 #define CAUSE_DIFFERENT_POPULATIONS "different-populations"
 #define CAUSE_ERRATUM		    "erratum"
+#define CAUSE_EXPECTATION	    "expectation"
 #define CAUSE_IMPOSSIBLE	    "impossible"
 #define CAUSE_INCONCLUSIVE	    "inconclusive"
 #define CAUSE_LOST_ROLE		    "lost-role"

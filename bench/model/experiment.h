@@ -128,6 +128,19 @@ extern const char *const line_state_names[];
 extern const char *const streamers_names[];
 extern const char *const each_names[];
 
+struct texts {
+	const char **at;
+	size_t count;
+};
+
+/* What a user's file expects: expressions, as bench/judge/audit/own_checks.h describes them. */
+struct own_check {
+	const char *count;
+	const char *equals, *at_least, *at_most; /* NULL where it says nothing */
+	double tolerance;			 /* 0: the run's */
+	const char *summary;
+};
+
 /* All zeros is a random chase over flushed local memory. */
 struct experiment {
 	const char *name;
@@ -162,6 +175,10 @@ struct experiment {
 	bool basic;	   /* only roles with an answer are judged, not where lines come from */
 	bool uncore;	   /* a forum case counts it on the memory controllers too */
 	bool optional;	   /* a forum case can do without it; the audit runs it only by name */
+
+	struct texts events; /* to count besides, as -e spells them */
+	LIST(struct own_check) checks;
+	LIST(struct pmu_event) resolved; /* what those two need on this CPU; not saved */
 };
 
 struct experiments {
@@ -169,8 +186,9 @@ struct experiments {
 	size_t count;
 };
 
-/* One file of bench/experiments/. */
+/* One file of bench/experiments/, or of a user. */
 struct experiment_file {
+	const char *schema; /* for an editor; never opened */
 	unsigned format;
 	const char *name;
 	const char *summary;

@@ -11,11 +11,6 @@
 /* The name of the event that counts demand reads with one response bit of OFFCORE_RSP. */
 #define RESPONSE_BIT_EVENT "DEMAND_DATA_RD.BIT_%u"
 
-struct texts {
-	const char **at;
-	size_t count;
-};
-
 enum offcore_need {
 	OFFCORE_NOT_NEEDED,
 	OFFCORE_ANY_LAYOUT,

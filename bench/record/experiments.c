@@ -6,9 +6,17 @@
 
 #include "bench/record/tables.h"
 
-#define EXPERIMENT_FORMAT 1
-
 /* clang-format off */
+#define STRUCT struct own_check
+static TABLE(own_check_table,
+	FIELD("count", count, REQUIRED),
+	FIELD("equals", equals, OR_NUMBER),
+	FIELD("at_least", at_least, OR_NUMBER),
+	FIELD("at_most", at_most, OR_NUMBER),
+	FIELD("tolerance", tolerance, 0),
+	FIELD("summary", summary, 0));
+#undef STRUCT
+
 #define STRUCT struct experiment
 TABLE(experiment_table,
 	FIELD("name", name, REQUIRED),
@@ -41,11 +49,14 @@ TABLE(experiment_table,
 	FIELD("roles", roles, 0),
 	FIELD("basic", basic, 0),
 	FIELD("uncore", uncore, 0),
-	FIELD("optional", optional, 0));
+	FIELD("optional", optional, 0),
+	VALUES("events", events, 0),
+	STRUCTS("expect", checks, own_check_table, 0));
 #undef STRUCT
 
 #define STRUCT struct experiment_file
 TABLE(experiment_file_table,
+	FIELD("$schema", schema, 0),
 	FIELD("format", format, REQUIRED),
 	FIELD("name", name, 0),
 	FIELD("summary", summary, 0),
@@ -71,9 +82,13 @@ int experiments_parse(struct pool *pool, const struct table *table, void *object
 	int status = 0;
 
 	if (!document)
-		return error_set(err, ERROR_USAGE, remedy, "%s, line %d: %s", name, syntax.line,
-				 syntax.text);
-	if (json_integer_value(json_object_get(document, "format")) != EXPERIMENT_FORMAT)
+		return error_set(err, ERROR_USAGE, remedy, "%s is not JSON: line %d, column %d: %s",
+				 name, syntax.line, syntax.column, syntax.text);
+	if (json_object_get(document, "tool"))
+		status = error_set(err, ERROR_USAGE,
+				   "give it to 'pmuaudit explain', or to --baseline",
+				   "%s is a record of a run, not a file of experiments", name);
+	else if (json_number_value(json_object_get(document, "format")) != EXPERIMENT_FORMAT)
 		status = error_set(err, ERROR_USAGE, remedy, "%s: .format must be %d", name,
 				   EXPERIMENT_FORMAT);
 	else if (fields_read(&(struct field_reader){ pool, true }, table, object, document, err) <

@@ -4,6 +4,8 @@
 #include "bench/model/experiment.h"
 #include "bench/record/field.h"
 
+#define EXPERIMENT_FORMAT 1
+
 extern const struct table experiment_file_table, audit_plan_table;
 
 /* Parses one file's text into a zeroed struct of that table. Errors call it `name`. */

@@ -42,9 +42,10 @@ enum field_flag {
 	/* A list is an object, by each item's first field. An item of two fields is its second. */
 	KEYED = 1 << 4,
 	TUPLE = 1 << 5,		/* a struct is an array of its fields */
-	ALONG = 1 << 6, /* written even if empty, wherever the row before it is */
+	ALONG = 1 << 6,		/* written even if empty, wherever the row before it is */
 	WITH_PREVIOUS = 1 << 6, /* written even if empty, if the row before it is */
 	OR_NULL = 1 << 7,	/* an empty list is null, not [] */
+	OR_NUMBER = 1 << 12,	/* a text may be given as a number */
 };
 
 struct field {

@@ -185,6 +185,10 @@ static int read_item(struct field_reader *reader, const struct field *field, voi
 	case TYPE_STRUCT:
 		return read_struct(reader, field, slot, value, err);
 	default:
+		if ((field->flags & OR_NUMBER) && json_is_number(value))
+			return read_text(
+				reader, field, slot,
+				pool_format(reader->pool, "%.15g", json_number_value(value)), err);
 		return read_text(reader, field, slot, json_string_value(value), err);
 	}
 }

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <strings.h>
 
 #include "bench/report/units.h"
 
@@ -113,4 +114,49 @@ void add_timings(struct page *page, const struct record *record)
 		page_cell(page, "%.1f", conditions->ns_per_access);
 		page_cell(page, "%s", staging_names[analysis->staging]);
 	}
+}
+
+/* The user's own count of it; or else the profile's, by the event's name or its role's. */
+static const struct count *count_named(const struct measurement *measurement, const char *event)
+{
+	const struct count *found = NULL;
+
+	for_each (count, measurement->counts) {
+		if (!count->role && text_is(count->event, event))
+			return count;
+		if (!found && count->role &&
+		    (strcasecmp(count->event, event) == 0 ||
+		     strcasecmp(count->role->name, event) == 0))
+			found = count;
+	}
+	return found;
+}
+
+static void add_user_event(struct page *page, const struct run *run, const char *event)
+{
+	bool started = false;
+
+	for_each (measurement, run->measurements) {
+		const struct count *count = count_named(measurement, event);
+
+		if (!count)
+			continue;
+		if (!started) {
+			PAGE_TABLE(page, "experiment", ">% of lines");
+			page_column(page, ALIGN_RIGHT, "%s", event);
+		}
+		started = true;
+		PAGE_ROW(page, measurement->name);
+		cell_percent(page, measurement, count->value);
+		if (isnan(count->value))
+			page_cell(page, "%s", count_absence(count));
+		else
+			page_number(page, 0, count->value);
+	}
+}
+
+void add_user_events(struct page *page, const struct record *record)
+{
+	for_each (event, record->run.settings.events)
+		add_user_event(page, &record->run, event);
 }

@@ -14,3 +14,6 @@ void add_experiment_details(struct page *page, const struct analysis *analysis);
 
 /* A table of the experiments that were timed, if there are any. */
 void add_timings(struct page *page, const struct record *record);
+
+/* A table for each event that was counted besides the profile's. */
+void add_user_events(struct page *page, const struct record *record);

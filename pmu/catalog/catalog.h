@@ -28,6 +28,9 @@ int catalog_resolve(struct catalog *catalog, const char *spelling, struct pmu_ev
 int catalog_resolve_list(struct catalog *catalog, const char *list, struct pmu_event *events,
 			 size_t *count, size_t capacity, struct error *err);
 
+/* Of the first event of such a list. */
+size_t catalog_item_length(const char *list);
+
 /* Appends, likewise, the countable core events whose names match a substring or a glob. */
 int catalog_match(struct catalog *catalog, const char *pattern, struct pmu_event *events,
 		  size_t *count, size_t capacity, struct error *err);

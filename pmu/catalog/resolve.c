@@ -96,7 +96,7 @@ static int append(struct catalog *catalog, const char *spelling, struct pmu_even
 	return 0;
 }
 
-static size_t item_length(const char *list)
+size_t catalog_item_length(const char *list)
 {
 	bool in_terms = false;
 	size_t length = 0;
@@ -117,7 +117,7 @@ int catalog_resolve_list(struct catalog *catalog, const char *list, struct pmu_e
 		while (isspace((unsigned char)*at))
 			at++;
 
-		size_t whole = item_length(at), length = whole;
+		size_t whole = catalog_item_length(at), length = whole;
 
 		while (length && isspace((unsigned char)at[length - 1]))
 			length--;

@@ -1,5 +1,6 @@
 #include "bench/commands/bench/modes.h"
 #include "bench/commands/bench/view.h"
+#include "bench/commands/experiment_args.h"
 #include "bench/commands/session_args.h"
 #include "bench/measure/facts.h"
 
@@ -125,8 +126,8 @@ const struct command command_bench = {
 		       "-e or --simulate it "
 		       "counts and judges as 'run' does. One option from --size to --stores may be "
 		       "a list, as in --stride 64,4096.",
-	.options = { options, shape_options, settings_option_specs, session_option_specs,
-		     catalog_option_specs, record_output_options },
+	.options = { options, shape_options, save_experiment_options, settings_option_specs,
+		     session_option_specs, catalog_option_specs, record_output_options },
 	.examples = { "pmuaudit bench load --size 1GB",
 		      "pmuaudit bench chase --size 16KiB..1GiB --format html -o latency.html",
 		      "pmuaudit bench load --simulate skylake-sp --prefetch off,l2-stream,on",

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "msr/base/size.h"
 
@@ -15,7 +16,9 @@ enum {
 
 static bool was_asked_for(const struct experiment *experiment, const char *name)
 {
-	(void)experiment, (void)name;
+	for (size_t i = 0; experiment && i < experiment->events.count; i++)
+		if (strcasecmp(experiment->events.at[i], name) == 0)
+			return true;
 	return false;
 }
 

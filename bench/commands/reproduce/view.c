@@ -98,6 +98,7 @@ static void fill(struct page *page, const struct record *record, bool verbose)
 		add_variants(page, &variants);
 	if (counted)
 		add_figures(page, record, &variants, verbose);
+	add_user_events(page, record);
 	for_each (variant, variants)
 		if (verbose && counted)
 			add_experiment_details(page, variant);

@@ -1,9 +1,11 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "bench/commands/audit.h"
 #include "bench/commands/audit_view.h"
+#include "bench/commands/experiment_args.h"
 #include "bench/commands/gate.h"
 #include "bench/commands/run/batches.h"
 #include "bench/commands/run/invite.h"
@@ -11,8 +13,9 @@
 #include "bench/commands/session_args.h"
 #include "bench/judge/judge.h"
 #include "bench/measure/facts.h"
+#include "bench/measure/shape.h"
 #include "bench/model/readers.h"
-#include "bench/record/experiments.h"
+#include "bench/record/experiment_file.h"
 
 #define MAX_EXTRA_EVENTS 64
 
@@ -42,14 +45,32 @@ static int mark_matching(bool *chosen, const struct experiments *all, const char
 			       "no experiment matches '%s'", pattern);
 }
 
+static int load_file(struct experiments *all, struct pool *pool, const char *path,
+		     struct error *err)
+{
+	struct experiments built_in;
+
+	if (experiment_file_load(pool, path, all, err) == 0)
+		return 0;
+	if (access(path, F_OK) < 0 &&
+	    experiments_load(pool, "audit", &built_in, &(struct error){ 0 }) == 0 &&
+	    experiment_named(&built_in, path))
+		error_remedy(err, "for the built-in experiment, give --only %s", path);
+	return -1;
+}
+
 static int choose_experiments(struct experiments *experiments, struct pool *pool,
 			      const struct args *args, struct error *err)
 {
-	struct experiments all;
+	struct experiments all = { 0 };
+	bool everything = args->operand_count > 0 || args_has(args, "list");
 	const char *list;
 
-	if (experiments_load(pool, "audit", &all, err) < 0)
+	if (args->operand_count == 0 && experiments_load(pool, "audit", &all, err) < 0)
 		return -1;
+	for (char **path = args->operands; *path; path++)
+		if (load_file(&all, pool, *path, err) < 0)
+			return -1;
 
 	bool *chosen = pool_alloc(pool, all.count, sizeof(*chosen));
 
@@ -64,7 +85,7 @@ static int choose_experiments(struct experiments *experiments, struct pool *pool
 	}
 	for_each (experiment, all)
 		if (chosen[experiment_index] ||
-		    (!args_has(args, "only") && (!experiment->optional || args_has(args, "list"))))
+		    (!args_has(args, "only") && (!experiment->optional || everything)))
 			list_add(pool, *experiments, experiment);
 	return 0;
 }
@@ -142,6 +163,36 @@ static void audit_other_cpus(struct session *session, const struct experiments *
 	batches_measure(&rules, visits);
 }
 
+/* The audit passes without what a machine cannot host; a file does so only if it is optional. */
+static int prepare_files(struct session *session, struct experiments *experiments,
+			 const struct invocation *call, struct error *err)
+{
+	const struct args *args = call->args;
+	struct run *run = session->run;
+	struct experiments possible = { 0 };
+	struct error why;
+
+	if (args->operand_count == 0)
+		return 0;
+	if (args_has(args, "cpu") && !text_to_u64(args_text(args, "cpu"), &(uint64_t){ 0 }))
+		return error_set(err, ERROR_USAGE, "give --cpu one number",
+				 "a file of experiments runs on one CPU at a time");
+	if (!args_has(args, "timeout"))
+		limit_time(&session->options, call, EXPERIMENT_FILE_SECONDS);
+	for_each (experiment, *experiments) {
+		if (shape_check_on(session, experiment, &why) == 0 &&
+		    experiment_file_check_staged(session, experiment, &why) == 0)
+			list_add(run->pool, possible, experiment);
+		else
+			run_add_obstacle(run, experiment->name,
+					 experiment->optional ? CAUSE_TOPOLOGY : CAUSE_UNAVAILABLE,
+					 "this machine cannot host it: %s; %s.", why.cause,
+					 why.remedy);
+	}
+	*experiments = possible;
+	return experiments_resolve_events(experiments, session, args, EVENTS_OF_FILE, err);
+}
+
 /* Everything that can be wrong with the options is found before a register is written. */
 static int audit(struct invocation *call, struct session *session, struct error *err)
 {
@@ -150,13 +201,14 @@ static int audit(struct invocation *call, struct session *session, struct error 
 	struct run *run = session->run;
 	struct event_list *extra = pool_alloc(run->pool, 1, sizeof(*extra));
 	struct experiments experiments = { 0 };
-	struct visits visits;
+	struct visits visits = { 0 };
 	struct gate_rules rules;
 	int prefetch = 0;
 
 	if (choose_experiments(&experiments, run->pool, args, err) < 0)
 		return -1;
-	if (visits_plan(&visits, session, &experiments, args_has(args, "only"), err) < 0)
+	if (args->operand_count == 0 &&
+	    visits_plan(&visits, session, &experiments, args_has(args, "only"), err) < 0)
 		return -1;
 	facts_note_memory(session, &visits);
 	if (args_has(args, "list"))
@@ -164,16 +216,22 @@ static int audit(struct invocation *call, struct session *session, struct error 
 	if (args_choice(args, "prefetch", switches, &prefetch, err) < 0 ||
 	    settings_from_args(&run->settings, args, err) < 0 ||
 	    resolve_events(extra, session, args, err) < 0 ||
+	    prepare_files(session, &experiments, call, err) < 0 ||
 	    gate_prepare(&rules, args, run, err) < 0)
 		return -1;
 	audit_measure(session, &experiments, prefetch ? PREFETCH_ON : PREFETCH_OFF, extra);
-	audit_other_cpus(session, &experiments, &visits, args,
-			 prefetch ? PREFETCH_ON : PREFETCH_OFF);
+	/* A file's events, like those of -e, were resolved for one kind of core. */
+	if (args->operand_count == 0)
+		audit_other_cpus(session, &experiments, &visits, args,
+				 prefetch ? PREFETCH_ON : PREFETCH_OFF);
+	experiments_require_prefetch(run);
 	judge(run, &call->record->findings);
 	gate_apply(&rules, call->record);
 
 	int status = command_finish(call, err);
-	const char *invitation = invitation_for(run, recorded_cpus, args_has(args, "anonymous"));
+	const char *invitation = args->operand_count ? NULL
+						     : invitation_for(run, recorded_cpus,
+								      args_has(args, "anonymous"));
 
 	if (status >= 0 && invitation)
 		call->console->say("%s", invitation);
@@ -198,9 +256,11 @@ const struct command command_run = {
 	.name = "run",
 	.rank = 10,
 	.summary = "audit the memory counters against kernels with known answers",
+	.operands = "[FILE...]",
 	.description =
 		"Runs pinned kernels whose true counts are known, counts them, and reconciles "
-		"LLC_MISSES with local DRAM, remote DRAM and remote cache forwards. Every register "
+		"LLC_MISSES with local DRAM, remote DRAM and remote cache forwards. Given files of "
+		"experiments, it runs those instead. Every register "
 		"is put back afterwards. Exits 0 if something was checked and nothing failed, 1 if "
 		"a count contradicts its claim, 2 for bad usage, and 3 if it could not test.",
 	.options = { options, settings_option_specs, session_option_specs, catalog_option_specs,

@@ -6,6 +6,7 @@
 #include "bench/judge/audit/diagnosis.h"
 #include "bench/judge/audit/ledger.h"
 #include "bench/judge/audit/matches.h"
+#include "bench/judge/audit/own_checks.h"
 #include "bench/judge/audit/remarks.h"
 #include "bench/judge/audit/uncore.h"
 #include "bench/judge/ratios.h"
@@ -196,6 +197,12 @@ static void judge_experiment(struct audit *audit, struct analysis *analysis)
 	const struct expectations *all = &audit->all;
 	struct experiment_result result = { .failures = 0 };
 
+	if (analysis->measurement->experiment->with_set_up) {
+		findings_add(audit->findings, analysis->measurement->name, RESULT_SKIP,
+			     CAUSE_NOT_EXERCISED,
+			     "its set-up is counted too, so there is no known answer.");
+		return;
+	}
 	if (analysis->measurement->conditions->every_slot)
 		check_each_counter(audit, analysis, &result);
 	else
@@ -223,7 +230,7 @@ bool audit_finds_deviation(const struct run *run, const struct measurement *meas
 			if (assess(&all, one) > ASSESSED_EXCUSED)
 				return true;
 	}
-	return false;
+	return own_checks_deviate(run, measurement);
 }
 
 static double ns_of(const struct analysis *analysis)
@@ -349,8 +356,9 @@ void judge_audit(const struct run *run, struct findings *findings)
 		if (measurement->status != STATUS_MEASURED)
 			continue;
 		expectations_of(&audit.all, run, measurement, ALL_PASSES);
-		audit.offcore_is_wrong |=
-			!measurement->conditions->every_slot && has_wrong_request(&audit.all);
+		audit.offcore_is_wrong |= !measurement->conditions->every_slot &&
+					  !measurement->experiment->with_set_up &&
+					  has_wrong_request(&audit.all);
 		analysis->ledger = ledger_of(findings->pool, &audit.all);
 		ratios_add(findings->pool, analysis, run->profile);
 	}
@@ -369,6 +377,10 @@ void judge_audit(const struct run *run, struct findings *findings)
 				     "firmware.");
 		else if (analysis->ledger)
 			judge_experiment(&audit, analysis);
+		if (analysis->ledger && !(wrong_map && relies_on_map(analysis)))
+			audit.earned |= own_checks_judge(run, findings, analysis->measurement);
+		else
+			own_checks_skip(findings, analysis->measurement);
 	}
 	match_counts(run, findings);
 	report_lost_roles(findings, run->profile);
