@@ -68,7 +68,8 @@ static bool is_wanted(const struct session *session, const struct experiment *ex
 	if (experiment->roles)
 		return role_matches(role, experiment->roles);
 	/* Where no source has a known answer, what the kernel retires still does. */
-	if ((experiment->kernel > KERNEL_STORE_PARTIAL || experiment->offset) &&
+	if ((experiment->kernel > KERNEL_STORE_PARTIAL || experiment->offset ||
+	     (experiment->holder && experiment->kernel > KERNEL_LOAD)) &&
 	    role_matches(role, "retired_instructions load.any stores locked split.* sw_prefetch.*"))
 		return true;
 	if (role_has(role, BASIC))

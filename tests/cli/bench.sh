@@ -44,9 +44,20 @@ if [[ $(nproc) -gt 1 ]]; then
 		--format json --output "$OUT"
 	json '.matrix.nodes | length > 0 and all(.ns_per_load > 0 and .gb_per_s > 0)'
 	json '.matrix.cores | (map(.state) | unique) == ["clean", "dirty"] and all(.reader != .holder)'
+
+	run 0 bench chase --load --threads 2 --size 1MiB --format json
+	json '.varied == "load" and (.curve | length) == 10 and all(.curve[]; .ns_per_load > 0)'
+	json '(.curve[0] | has("load_gb_per_s") | not) and .curve[-1].load_gb_per_s > 0'
+	run 0 bench false-sharing --stride 8,128 --format json
+	json '.threads == 2 and [.curve[].bytes] == [64, 256]'
 else
 	skip "one CPU"
 fi
+
+run 0 bench chase --chains 1,3,14 --size 64KiB --node interleave --format json
+json '.varied == "chains" and [.curve[] | [.value, .covered_bytes / 128]] == [["1", 512], ["3", 510], ["14", 504]]'
+run 0 bench memcpy --flush on,off --size 64KiB --node first-touch --format html
+says 'Against --flush'
 
 run 3 bench load --size 100TB
 complains 'TiB of memory is needed, but only'

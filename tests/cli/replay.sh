@@ -27,6 +27,7 @@ replays 3 run --simulate nehalem --fault steal --only chase-local
 replays 3 run --simulate nehalem --fault noise:1 --only chase-local
 replays 0 run --simulate skylake-sp --fault small-l3:0.02 --only 'chase-l*'
 replays 3 run --backend none --only 'chase-l1,chase-l2' --repeat 1
+replays 0 bench chase --simulate nehalem --threads 2 --chains 1,4 --size 1MiB --repeat 1
 replays 1 sweep --simulate nehalem --fault swap:12,14 --repeat 1
 replays 0 reproduce remote-cache-fwd --simulate westmere-ep --repeat 1
 

@@ -93,6 +93,35 @@ static void count_retired(enum kernel_kind kind, enum kernel_isa isa, unsigned s
 	CALLGRIND_DUMP_STATS_AT(label);
 }
 
+/* 2,002 links share out evenly among 2, 7, 11, 13 and 14 chains. */
+static void count_chains(unsigned chains)
+{
+	struct kernel_plan plan =
+		kernel_plan(KERNEL_CHASE, ISA_SCALAR, (size_t)2002 * LINE_BYTES, LINE_BYTES);
+	struct chain chain = chain_plan(plan.pitch, LINE_BYTES, 0, 1);
+	void *links[MAX_CHAINS];
+	char label[128];
+
+	plan.chains = chains;
+	chain_write(&chain, arrays);
+	for (unsigned i = 0; i < chains; i++)
+		links[i] = arrays + chain_start(&chain, i, chains);
+
+	/* A call fetches and leaves each link, and saves six registers at most. */
+	double own = chains + MIN(MAX((int)chains - 7, 0), 6), steps = (double)plan.steps;
+	double branches = steps * kernel_declares(&plan, "branches");
+
+	snprintf(label, sizeof(label), "chase, %u chains: %.0f %.0f %.0f %.0f %.0f %.0f 0", chains,
+		 steps * kernel_declares(&plan, "instructions") + 2 * own, branches, branches,
+		 branches, steps * kernel_declares(&plan, "loads") + own, own);
+	kernel_run(&plan, (void *)links, 1);
+	CALLGRIND_DUMP_STATS_AT(label);
+	/* Each has come to where the next began, so every link was followed once. */
+	for (unsigned i = 0; i < chains; i++)
+		if (links[i] != arrays + chain_start(&chain, (i + 1) % chains, chains))
+			abort();
+}
+
 int main(int argc, char **argv)
 {
 	(void)argv;
@@ -101,6 +130,9 @@ int main(int argc, char **argv)
 			for (enum kernel_isa isa = ISA_SCALAR; isa <= ISA_AVX512; isa++)
 				for (unsigned sections = 1; sections <= MAX_SECTIONS; sections *= 2)
 					count_retired(kind, isa, sections, 0);
+		for (unsigned chains = 2; chains <= MAX_CHAINS; chains++)
+			if (2002 % chains == 0)
+				count_chains(chains);
 		count_retired(KERNEL_LOAD, ISA_SCALAR, 1, 60);
 		count_retired(KERNEL_STORE, ISA_SCALAR, 1, 60);
 		return EXIT_SUCCESS;

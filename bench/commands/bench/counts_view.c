@@ -174,8 +174,11 @@ void fill_counts(struct page *page, const struct record *record, bool verbose)
 {
 	const struct findings *findings = &record->findings;
 	const struct variation variation = variation_of_counts(page->pool, record, verbose);
+	bool counted = false;
 
-	if (variation.series.count && findings->analyses.at[0]->measurement->experiment) {
+	for_each (analysis, findings->analyses)
+		counted |= analysis->measurement->totals.count > 0;
+	if (counted && findings->analyses.at[0]->measurement->experiment) {
 		page_heading(page, "%s",
 			     shape_words(page->pool,
 					 findings->analyses.at[0]->measurement->experiment,

@@ -6,12 +6,11 @@
 
 /* About a microsecond of streaming, so that the load is even over a few of the chase's own. */
 #define BURST_BYTES (16 * KIB)
+#define POINT_NS    4e8
 #define UNPAUSED_NS 1e8
 
 /* The share of the time for which the others stream, at the speed that they have flat out. */
 static const double duties[] = { 0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1 };
-
-static const struct effort effort = { .measure_ns = 4e8 };
 
 /* The first of the trial's threads is the chase's. */
 static int start_load(struct trial *load, double pause_ns, struct error *err)
@@ -55,6 +54,7 @@ static int add_point(struct trial *chase, const struct trial *load, double duty,
 {
 	struct run *run = chase->session->run;
 	const char *value = pool_format(run->pool, "%.0f%%", 100 * duty);
+	const struct effort effort = { .measure_ns = POINT_NS, .warm = duty > 0 };
 	struct progress before = progress_of(load);
 	struct timing_point point;
 

@@ -59,8 +59,10 @@ static int switch_prefetchers(struct session *session, const struct experiment *
 		return 0;
 	if ((!session->registers && session_open_registers(session, err) < 0) ||
 	    session_set_prefetch(session, shape->prefetch, shape->prefetch_except, err) < 0)
-		return error_set(err, err->kind, err->remedy, "cannot switch the prefetchers: %s",
-				 err->cause);
+		return error_set(
+			err, err->kind,
+			"that takes root, the msr driver and bare metal; or leave out --prefetch",
+			"cannot switch the prefetchers: %s", err->cause);
 	return threads_set_prefetch(stage, session, err);
 }
 
@@ -118,7 +120,8 @@ static int sample(struct trial *trial, const struct effort *effort, struct sampl
 	struct trial_timing timing, empty = { .shortest_ns = 0 };
 
 	if (flushes ? trial_run_empty(trial, MIN_SAMPLES, &no_hooks, &empty, err)
-		    : warm_up(trial, err) < 0 || tune_laps(trial, &trial->job, err) < 0)
+		    : (!effort->warm && warm_up(trial, err) < 0) ||
+			      tune_laps(trial, &trial->job, err) < 0)
 		return -1;
 
 	uint64_t start = clock_ns();

@@ -6,6 +6,7 @@
 struct effort {
 	double tune_ns, measure_ns;
 	unsigned setups; /* at most: a slow one is not repeated */
+	bool warm;	 /* the trial has been sampled before */
 	bool any_stores; /* a copy or a triad may take non-temporal ones */
 };
 

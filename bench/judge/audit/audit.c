@@ -333,15 +333,17 @@ static bool has_wrong_request(const struct expectations *all)
 static void require_an_answer(const struct audit *audit)
 {
 	const struct expectations *all = &audit->all;
+	const char *remedy = all->prefetching && !all->sum_count && all->sums_wanted
+				     ? "include chase-local, with the prefetchers off"
+				     : "include chase-local";
 
+	if (text_is(audit->run->command, "bench"))
+		remedy = "the counts stand, but this shape cannot vouch for them";
 	if (!audit->earned && findings_conclude(audit->findings) == VERDICT_PASS)
-		findings_add(
-			audit->findings, NULL, RESULT_SKIP, CAUSE_INCONCLUSIVE,
-			"no event was held to a known count above zero, so a dead one would look "
-			"the same; include chase-local%s.",
-			all->prefetching && !all->sum_count && all->sums_wanted
-				? ", with the prefetchers off"
-				: "");
+		findings_add(audit->findings, NULL, RESULT_SKIP, CAUSE_INCONCLUSIVE,
+			     "no event was held to a known count above zero, so a dead one would "
+			     "look the same; %s.",
+			     remedy);
 }
 
 void judge_audit(const struct run *run, struct findings *findings)

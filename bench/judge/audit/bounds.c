@@ -130,6 +130,7 @@ static double most(const struct expectations *all, const struct expectation *one
 			   (all->source | all->outcomes.alternatives | all->outcomes.spill |
 			    all->nearer | (all->outcomes.kept > 0 ? sources_nearer(all) : 0));
 	const struct stage *stage = &all->measurement->conditions->stage;
+	enum kernel_kind kernel = all->measurement->conditions->kernel;
 
 	/*
 	 * The sums of requests bound these instead. But in laps over a warm set, a prefetcher has
@@ -139,6 +140,9 @@ static double most(const struct expectations *all, const struct expectation *one
 		return INFINITY;
 	if (!visible)
 		return 0;
+	/* A held line is read as shared, and then asked for again in order to write it. */
+	if (all->held && (kernel == KERNEL_UPDATE || kernel == KERNEL_ATOMIC))
+		return 2 * all->lines;
 	if (homes_are_mixed(stage) && !(visible & ~SOURCE_ANY_MISS))
 		return all->lines * share_homed_in(all->run, stage, visible).highest;
 	/* Memory may stand in for the intended source, but no request is answered by both. */

@@ -156,7 +156,7 @@ bool counted_its_answer(const struct expectations *all, const struct expectation
 	if (assess(all, one) != ASSESSED_WITHIN)
 		return false;
 	/* A range proves something only if no dead counter, and no tripled one, could meet it. */
-	if (one->known)
+	if (one->known || (all->outcomes.kept > 0 && isfinite(one->at_most)))
 		return one->at_most <= all->slack || one->at_most < 3 * one->at_least;
 	if (isfinite(one->at_most))
 		return (due > 0 || one->at_most < all->lines) &&
