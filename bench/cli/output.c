@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "bench/cli/signals.h"
+#include "bench/model/readers.h"
 #include "bench/record/anonymous.h"
 #include "msr/base/text.h"
 
@@ -77,13 +78,22 @@ static int deliver(const struct output *output, struct content content, struct e
 static void repeat_obstacles(const struct invocation *call)
 {
 	struct file_id results, errors;
+	bool said = false;
 
 	if (call->as_text && file_id_of_stream(&results, fileno(call->output->stream)) &&
 	    file_id_of_stream(&errors, STDERR_FILENO) && file_id_same(&results, &errors))
 		return;
-	for_each (finding, call->record->findings.all)
-		if (!finding->experiment && finding_blocks_verdict(finding))
+	for_each (finding, call->record->findings.all) {
+		if (finding->experiment || !finding_blocks_verdict(finding))
+			continue;
+
+		/* The results have what each of many CPUs met. */
+		const struct reader_cpu *reader = reader_on(&call->record->run, finding->cpu);
+
+		if (!said || !reader || !reader->visit_only)
 			cli_say("%s", finding->text);
+		said = true;
+	}
 }
 
 struct rendering {

@@ -66,8 +66,11 @@ static const char *cpus_of(struct pool *pool, const struct group *alike)
 		bool routine = finding->experiment && !finding_blocks_verdict(finding) &&
 			       (finding->result == RESULT_PASS || finding->result == RESULT_SKIP);
 
-		if (finding->cpu >= 0 && !finding->part && !routine &&
-		    (!finding->detail || first->detail))
+		/* A behaviour that many CPUs are known for belongs to none of them. */
+		if (finding->result == RESULT_KNOWN && finding->detail && !first->detail &&
+		    finding->cpu != first->cpu)
+			return "";
+		if (finding->cpu >= 0 && !finding->part && !routine)
 			list_add(pool, cpus, finding->cpu);
 	}
 	return cpus.count ? pool_format(pool, "on %s, ", cpu_ids_text(pool, &cpus)) : "";

@@ -37,7 +37,17 @@ names '["node 3 as a home"]'
 spoil '.visit and (.holders[0] // 0) >= 20 and .holders[0] < 24'
 names '["L3 5 as a holder"]'
 spoil '.name == "chase-remote-node3@cpu11"'
-says 'may instead lie with'
+says 'may instead lie with L3 2, which had no other such test'
+
+# Only memory without CPUs may count under the source for extension memory, and it must count.
+as_extension='(.experiments[] | select(.name == "chase-remote-node3@cpu11").counts[].role) |=
+	({"fill.remote_dram": "fill.other", "fill.other": "fill.remote_dram"}[. // ""] // .)'
+jq "$as_extension" "$SCRATCH/zen5.json" >"$saved"
+run 1 explain "$saved"
+jq "$as_extension | .topology.nodes[3].has_cpus = false" "$SCRATCH/zen5.json" >"$SCRATCH/cxl.json"
+run 0 explain "$SCRATCH/cxl.json"
+mv "$SCRATCH/cxl.json" "$SCRATCH/zen5.json"
+spoil '.name == "chase-remote-node3@cpu11"'
 
 few=(run --simulate zen5 --repeat 1 --only 'counter-slots,chase-local' --format json)
 for backend in msr perf; do
@@ -57,7 +67,8 @@ run 1 "${few[@]}" --cpu 4,6 --fault dead-counter:1
 names '[]'
 run 0 "${few[@]}" --cpu 4,6 --fault dead-counter:1@5
 run 0 "${few[@]}" --cpu 4,6 --fault dead-counter:1@6 --allow dead-counter
-run 3 run --simulate zen5 --cpu 4,6 --only stream-store
+run 3 run --simulate zen5 --cpu 4,6 --only stream-store --format json
+check 'one line on standard error stands for all CPUs' test "$(wc -l <"$ERR")" = 1
 
 run 1 run --simulate alder-lake --cpu 1,4,9 --only chase-local --fault scale:0x2e,0x41,0.5@9
 says 'CPU 9 differs from its peers: chase-local shows a fault on it, but not on CPU 4.'
