@@ -267,6 +267,21 @@ struct estimate l2_requests(const struct scene *scene, unsigned by, uint32_t sou
 	return requests;
 }
 
+/* An inclusive L3 of which the reader gets less than its L2 takes lines out before the L2 can. */
+static bool l3_leaves_l2_alone(const struct run *run)
+{
+	for_each (measurement, run->measurements) {
+		const struct conditions *conditions = measurement->conditions;
+
+		if (conditions && conditions->latencies &&
+		    conditions->stage.source == SOURCE_LLC_HIT_PLAIN &&
+		    staging_decide(SOURCE_LLC_HIT_PLAIN, true, conditions->latencies) ==
+			    STAGING_CONFIRMED)
+			return true;
+	}
+	return run_cpu_profile(run) && !run_cpu_profile(run)->inclusive_llc;
+}
+
 struct estimate lines_evicted(const struct scene *scene, unsigned by, uint32_t sources)
 {
 	struct estimate lines = lines_from(scene, BY_ANY, sources);
@@ -280,6 +295,8 @@ struct estimate lines_evicted(const struct scene *scene, unsigned by, uint32_t s
 		/* A line that another core had written may stay dirty. */
 		lines.highest += scene->experiment->state == LINES_DIRTY ? scene->lines : 0;
 	}
+	if (sources == SOURCE_L2_MISS && !l3_leaves_l2_alone(scene->run))
+		lines.lowest = 0;
 	/* The last lines of a single lap are still there when it ends. */
 	lines.lowest *= 1 - stay;
 	lines.value *= 1 - stay;

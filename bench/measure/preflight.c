@@ -2,6 +2,8 @@
 
 #include "bench/measure/window.h"
 
+#define ONE_PAGE_TRIES 16
+
 static const struct pmu_event instructions = { .name = "instructions", .code = 0xc0 };
 /* perf would count the first `instructions` on a fixed counter, and leave a general one untried. */
 static const struct pmu_event retiring = { .name = "instructions:c=1", .code = 0xc0, .cmask = 1 };
@@ -123,7 +125,8 @@ static const struct experiment *choose_loop(struct stage *stage, const struct se
 	return NULL;
 }
 
-static int try_counters(struct session *session, struct error *err)
+/* `bytes` is 0 for the usual set. */
+static int try_counters(struct session *session, size_t bytes, struct error *err)
 {
 	struct stage stage;
 	struct trial trial;
@@ -131,6 +134,7 @@ static int try_counters(struct session *session, struct error *err)
 
 	if (!loop)
 		return 1;
+	stage.bytes = bytes ? bytes : stage.bytes;
 
 	int status = trial_open(&trial, session, loop, &stage, err) < 0
 			     ? -1
@@ -171,10 +175,18 @@ bool preflight(struct session *session, enum prefetch_state prefetch)
 		return true;
 	}
 
-	int status = try_counters(session, &err);
+	int status = try_counters(session, 0, &err);
 
 	if (status < 0)
 		run_add_error(session->run, NULL, &err);
+	/* A small set may yet be placed, and a dead counter would then be taken for a dead event.
+	 */
+	for (int tries = 0; tries < ONE_PAGE_TRIES && status < 0 && err.kind == ERROR_PLACEMENT;
+	     tries++) {
+		status = try_counters(session, PAGE_BYTES, &err);
+		if (status < 0 && err.kind != ERROR_PLACEMENT)
+			run_add_error(session->run, NULL, &err);
+	}
 	/* Misplaced pages are found again, and named, by each experiment that they spoil. */
 	if (status == 0 || (status < 0 && err.kind != ERROR_PLACEMENT))
 		return false;

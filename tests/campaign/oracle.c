@@ -25,10 +25,10 @@ static struct {
 } oracle;
 
 /* Roles that only bear witness, and those of which only a range is known. */
-static const char *const unjudged[] = { "*prefetch.*", "llc_references",
-					"page_walks*", "branch.mispredicted",
-					"l1.*",	       "l2_data.l2_miss",
-					NULL };
+static const char *const unjudged[] = {
+	"*prefetch.*", "llc_references", "page_walks*",	    "branch.mispredicted",
+	"l1.*",	       "l2.*",		 "l2_data.l2_miss", NULL
+};
 
 /* Where memory must read each line once. The first skip lines, which a prefetcher may fetch. */
 static const char *const chases_of_memory[] = { "chase-local", "chase-other-node", "chase-remote",

@@ -36,7 +36,7 @@ for backend in msr perf; do
 		skylake-sp 0xc7,0x10,0.5 basic-fma-256-* ["fp.256_double"]
 		zen5 0x03,0x08,0.5 basic-fma-512-* ["flops.fma"]
 		skylake-sp 0x51,0x01,3 basic-store ["l1.lines_in"]
-		haswell-ep 0xf0,0x40,0 basic-writebacks ["l2.writebacks"]
+		haswell-ep 0xf0,0x40,0 basic-llc,basic-writebacks ["l2.writebacks"]
 		skylake-sp 0x32,0x01,2 basic-prefetch-* ["sw_prefetch.nta"]
 		zen3 0x29,0x01,1.1 basic-load ["dispatched.loads"]
 	END
@@ -45,6 +45,11 @@ for backend in msr perf; do
 	check "noise fails nothing through $backend" test $? -ne 1
 	ONLY=basic-integer basics 1 skylake-sp --backend "$backend" --fault noise:0.3 --fault scale:0xc0,0x00,1.2
 done
+
+# So small an inclusive L3 takes dirty lines out of the L2 before that writes them back.
+ONLY=basic-llc,basic-writebacks basics 0 nehalem --fault small-l3:0.016
+run 1 run --simulate zen2 --seed 135 --backend perf --fault misplace:0.4 --fault dead-counter:3 --format json
+json '[.findings[] | select(.result == "fail") | .cause] | unique == ["dead-counter"]'
 
 # Another generation's numbers count something else.
 ONLY='basic-branch-*' basics 1 sapphire-rapids --profile skylake-sp

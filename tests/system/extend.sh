@@ -4,7 +4,7 @@
 . tests/lib.sh
 
 mkdir "$SCRATCH/tree"
-cp -r Makefile bench include msr pmu scripts "$SCRATCH/tree"
+cp -r Makefile bench docs include msr pmu results scripts "$SCRATCH/tree"
 steps=$(sed -n '/^## Adding an experiment/,/^## Glossary/p' docs/contributing.md |
 	sed -n '/^\x60\{3\}sh/,/^\x60\{3\}$/p' | grep -v '^\x60\{3\}\|^make\|^build/')
 cd "$SCRATCH/tree" || exit
