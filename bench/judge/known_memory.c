@@ -178,6 +178,8 @@ static struct estimate share_from(const struct scene *scene, uint32_t sources)
 	if (spill & sources)
 		share.highest = fmax(share.highest, MOST_SPILL);
 	share.lowest *= 1 - kept * share_held(scene, sources & usual ? sources : usual);
+	if (scene->experiment->keep_cached)
+		share.value *= 1 - share_held(scene, sources);
 	if (sources & (usual - 1) && !(sources & usual))
 		share.highest = fmax(share.highest, kept * share_held(scene, usual));
 	return share;

@@ -51,6 +51,13 @@ ONLY=basic-llc,basic-writebacks basics 0 nehalem --fault small-l3:0.016
 run 1 run --simulate zen2 --seed 135 --backend perf --fault misplace:0.4 --fault dead-counter:3 --format json
 json '[.findings[] | select(.result == "fail") | .cause] | unique == ["dead-counter"]'
 
+# Firmware's prefetcher, or an erratum, hides the kernel's own misses, which leaves LLC_MISSES the strays.
+for seed in 41 82 123; do
+	"$PMUAUDIT" run --simulate skylake-sp --seed $seed --only basic-writebacks --fault noise:0.4 >"$OUT" 2>"$ERR"
+	check "noise fails nothing with seed $seed" test $? -ne 1
+done
+ONLY=basic-fills basics 1 skylake-sp --fault scale:0xf1,0x1f,1.1
+
 # Another generation's numbers count something else.
 ONLY='basic-branch-*' basics 1 sapphire-rapids --profile skylake-sp
 failed_roles '["branch.conditional"]'

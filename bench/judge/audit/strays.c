@@ -38,8 +38,11 @@ static double own_count(const struct expectations *all, const struct expectation
 
 	if (!is_anchor(gauge))
 		return gauge->at_least;
-	if (all->measurement->experiment->basic)
-		return all->lines * known_value(all->run, all->measurement, "llc_misses").highest;
+	/* Where prefetchers may take misses from it, all of a count that is not N may be strays. */
+	if (all->measurement->experiment->basic && !one_a_line)
+		return all->lines * known_answer(all->run, all->measurement,
+						 "llc_load_misses + llc_store_misses")
+					    .lowest;
 	if (!gauge->must_count && one_a_line)
 		return all->lines;
 	/* A count of prefetches may be inflated. Strays do not make exactly N in every window. */
