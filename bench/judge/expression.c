@@ -5,28 +5,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NAME_CHARACTERS "_.:@"
-#define MOST_NAMES	256
-/* Each level of brackets holds at most a sum's, a product's and a function's left side. */
-#define STACK_SIZE (3 * (EXPRESSION_MAX_DEPTH + 1))
+#include "bench/judge/operation.h"
 
-/* In postfix order. */
-struct operation {
+#define NAME_CHARACTERS "_.:@=#"
+
+/* Those that take `many` fold any number of arguments into one. */
+static const struct function {
+	const char *opening;
+	enum operation_kind kind;
 	enum {
-		PUSH_NUMBER,
-		PUSH_NAME,
-		NEGATE,
-		LESSER,
-		GREATER,
-		FIRST_KNOWN,
-		GREATER_KNOWN,
-		ADD = '+',
-		SUBTRACT = '-',
-		MULTIPLY = '*',
-		DIVIDE = '/',
-	} kind;
-	double number;
-	size_t name;
+		ONE,
+		TWO,
+		MANY
+	} takes;
+} functions[] = {
+	{ "min(", LESSER, MANY },
+	{ "max(", GREATER, MANY },
+	{ "sum(", ADD, MANY },
+	{ "avg(", ADD, MANY },
+	{ "first_known(", FIRST_KNOWN, TWO },
+	{ "max_known(", GREATER_KNOWN, TWO },
+	{ "d_ratio(", RATIO_OR_ZERO, TWO },
+	{ "abs(", ABSOLUTE, ONE },
+	{ "sqrt(", ROOT, ONE },
+	{ "floor(", FLOOR, ONE },
+	{ "ceil(", CEILING, ONE },
+};
+
+/* By syntax: the operators of each level, the loosest first. */
+static const char *const levels[][7] = {
+	[SYNTAX_OWN] = { "+-", "*/" },
+	[SYNTAX_LIKWID] = { "+-", "*/%" },
+	[SYNTAX_PERF] = { "|", "^", "&", "<>", "+-", "*/%" },
 };
 
 struct parser {
@@ -36,9 +46,11 @@ struct parser {
 	name_test *is_known;
 	const void *context;
 	struct error *err;
+	enum syntax syntax;
+	int height; /* of the stack, after the operations so far */
 };
 
-static int parse_sum(struct parser *parser, int depth);
+static int parse_whole(struct parser *parser, int depth);
 
 static int complain(const struct parser *parser, const char *complaint)
 {
@@ -65,8 +77,20 @@ static bool take(struct parser *parser, const char *word)
 
 static int emit(struct parser *parser, struct operation operation)
 {
+	int operands = operation_operands(operation.kind);
+
+	if (parser->height < operands)
+		return complain(parser, "an operand is missing");
+	parser->height += 1 - operands;
+	if (parser->height > EXPRESSION_STACK)
+		return complain(parser, "it is nested too deeply");
 	list_add(parser->pool, parser->expression->operations, operation);
 	return 0;
+}
+
+static int emit_kind(struct parser *parser, enum operation_kind kind)
+{
+	return emit(parser, (struct operation){ .kind = kind });
 }
 
 static bool is_in_name(char character)
@@ -82,7 +106,7 @@ static int emit_name(struct parser *parser, const char *name)
 
 	while (index < expression->names.count && strcmp(expression->names.at[index], name) != 0)
 		index++;
-	if (index == MOST_NAMES)
+	if (index == EXPRESSION_MAX_NAMES)
 		return complain(parser, "too many names");
 	if (index == expression->names.count)
 		list_add(parser->pool, expression->names, pool_text(parser->pool, name));
@@ -90,8 +114,25 @@ static int emit_name(struct parser *parser, const char *name)
 	return emit(parser, (struct operation){ PUSH_NAME, .name = index });
 }
 
+/* In perf's syntax a backslash escapes a character, and source_count(X) is a name like any other.
+ */
+static int parse_any_name(struct parser *parser)
+{
+	const char *at = parser->at;
+	size_t length = 0;
+
+	while (is_in_name(at[length]) || (at[length] == '\\' && at[length + 1]))
+		length += at[length] == '\\' ? 2 : 1;
+	if (at[length] == '(') {
+		length += strcspn(at + length, ")");
+		if (!at[length++])
+			return complain(parser, "')' is missing");
+	}
+	return emit_name(parser, pool_format(parser->pool, "%.*s", (int)length, at));
+}
+
 /* The longest that is known: "LLC-loads" and "read.local_dram+remote_fwd" are single names. */
-static int parse_name(struct parser *parser)
+static int parse_known_name(struct parser *parser)
 {
 	char name[2 * EVENT_NAME_SIZE];
 	size_t length = 0;
@@ -109,43 +150,12 @@ static int parse_name(struct parser *parser)
 	return complain(parser, "an unknown name");
 }
 
-static int parse_function(struct parser *parser, struct operation operation, int depth)
-{
-	if (parse_sum(parser, depth) < 0)
-		return -1;
-	if (!take(parser, ","))
-		return complain(parser, "',' is missing");
-	if (parse_sum(parser, depth) < 0)
-		return -1;
-	return take(parser, ")") ? emit(parser, operation) : complain(parser, "')' is missing");
-}
-
-static int parse_factor(struct parser *parser, int depth)
+static int parse_operand(struct parser *parser)
 {
 	char first = peek(parser), *end;
 
-	if (depth > EXPRESSION_MAX_DEPTH)
-		return complain(parser, "it is nested too deeply");
-	if (take(parser, "-"))
-		return parse_factor(parser, depth + 1) < 0
-			       ? -1
-			       : emit(parser, (struct operation){ .kind = NEGATE });
-	if (take(parser, "min("))
-		return parse_function(parser, (struct operation){ .kind = LESSER }, depth + 1);
-	if (take(parser, "max("))
-		return parse_function(parser, (struct operation){ .kind = GREATER }, depth + 1);
-	if (take(parser, "first_known("))
-		return parse_function(parser, (struct operation){ .kind = FIRST_KNOWN }, depth + 1);
-	if (take(parser, "max_known("))
-		return parse_function(parser, (struct operation){ .kind = GREATER_KNOWN },
-				      depth + 1);
-	if (take(parser, "(")) {
-		if (parse_sum(parser, depth + 1) < 0)
-			return -1;
-		return take(parser, ")") ? 0 : complain(parser, "')' is missing");
-	}
-	if (isalpha((unsigned char)first) || first == '_')
-		return parse_name(parser);
+	if (isalpha((unsigned char)first) || first == '_' || first == '#')
+		return parser->is_known ? parse_known_name(parser) : parse_any_name(parser);
 
 	double number = strtod(parser->at, &end);
 
@@ -155,116 +165,122 @@ static int parse_factor(struct parser *parser, int depth)
 	return emit(parser, (struct operation){ PUSH_NUMBER, .number = number });
 }
 
-static int parse_chain(struct parser *parser, const char *operators,
-		       int (*operand)(struct parser *parser, int depth), int depth)
+static int parse_function(struct parser *parser, const struct function *function, int depth)
 {
-	if (operand(parser, depth) < 0)
-		return -1;
-	while (peek(parser) && strchr(operators, *parser->at)) {
-		struct operation operation = { .kind = (unsigned char)*parser->at++ };
+	int arguments = 0;
 
-		if (operand(parser, depth) < 0)
+	do {
+		if (parse_whole(parser, depth) < 0)
 			return -1;
-		emit(parser, operation);
+		if ((arguments++ || function->takes == ONE) &&
+		    emit_kind(parser, function->kind) < 0)
+			return -1;
+	} while ((function->takes == MANY || (function->takes == TWO && arguments < 2)) &&
+		 take(parser, ","));
+	if (function->takes != ONE && arguments < 2)
+		return complain(parser, "',' is missing");
+	if (!take(parser, ")"))
+		return complain(parser, "')' is missing");
+	if (strcmp(function->opening, "avg(") != 0)
+		return 0;
+	return emit(parser, (struct operation){ PUSH_NUMBER, .number = arguments }) < 0
+		       ? -1
+		       : emit_kind(parser, DIVIDE);
+}
+
+static int parse_primary(struct parser *parser, int depth)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++)
+		if (take(parser, functions[i].opening))
+			return parse_function(parser, &functions[i], depth + 1);
+	if (!take(parser, "("))
+		return parse_operand(parser);
+	if (parse_whole(parser, depth + 1) < 0)
+		return -1;
+	return take(parser, ")") ? 0 : complain(parser, "')' is missing");
+}
+
+static int parse_factor(struct parser *parser, int depth)
+{
+	if (depth > EXPRESSION_MAX_DEPTH)
+		return complain(parser, "it is nested too deeply");
+	if (take(parser, "-"))
+		return parse_factor(parser, depth + 1) < 0 ? -1 : emit_kind(parser, NEGATE);
+	if (parse_primary(parser, depth) < 0)
+		return -1;
+	if (parser->syntax != SYNTAX_LIKWID || !take(parser, "^"))
+		return 0;
+	return parse_factor(parser, depth + 1) < 0 ? -1 : emit_kind(parser, POWER);
+}
+
+static int parse_level(struct parser *parser, const char *const *level, int depth)
+{
+	if (!*level)
+		return parse_factor(parser, depth);
+	if (parse_level(parser, level + 1, depth) < 0)
+		return -1;
+	while (peek(parser) && strchr(*level, *parser->at)) {
+		enum operation_kind kind = (unsigned char)*parser->at++;
+
+		if (parse_level(parser, level + 1, depth) < 0 || emit_kind(parser, kind) < 0)
+			return -1;
 	}
 	return 0;
 }
 
-static int parse_product(struct parser *parser, int depth)
+static bool take_word(struct parser *parser, const char *word)
 {
-	return parse_chain(parser, "*/", parse_factor, depth);
+	return peek(parser) && strncmp(parser->at, word, strlen(word)) == 0 &&
+	       !is_in_name(parser->at[strlen(word)]) && take(parser, word);
 }
 
-static int parse_sum(struct parser *parser, int depth)
+static int parse_whole(struct parser *parser, int depth)
 {
-	return parse_chain(parser, "+-", parse_product, depth);
+	if (parse_level(parser, levels[parser->syntax], depth) < 0)
+		return -1;
+	if (parser->syntax != SYNTAX_PERF || !take_word(parser, "if"))
+		return 0;
+	if (parse_level(parser, levels[parser->syntax], depth) < 0)
+		return -1;
+	if (!take_word(parser, "else"))
+		return complain(parser, "'else' is missing");
+	return parse_whole(parser, depth + 1) < 0 ? -1 : emit_kind(parser, CHOOSE);
 }
 
-int expression_parse(struct expression *expression, struct pool *pool, const char *text,
-		     name_test *is_known, const void *context, struct error *err)
+static int parse_postfix(struct parser *parser)
 {
-	struct parser parser = { expression, pool, text, text, is_known, context, err };
+	while (peek(parser)) {
+		if (strchr("+-*/", *parser->at)
+			    ? emit_kind(parser, (unsigned char)*parser->at++) < 0
+			    : parse_operand(parser) < 0)
+			return -1;
+		if (peek(parser) && !take(parser, "|"))
+			return complain(parser, "'|' is missing");
+	}
+	if (parser->height == 1)
+		return 0;
+	return complain(parser,
+			parser->height ? "an operator is missing" : "an operand is missing");
+}
+
+int expression_parse_as(struct expression *expression, struct pool *pool, enum syntax syntax,
+			const char *text, name_test *is_known, const void *context,
+			struct error *err)
+{
+	struct parser parser = { expression, pool, text, text, is_known, context, err, syntax, 0 };
 
 	*expression = (struct expression){ 0 };
 	if (strlen(text) > EXPRESSION_MAX_LENGTH)
 		return error_set(err, ERROR_USAGE, "shorten it",
 				 "a formula is longer than the limit of %d characters",
 				 EXPRESSION_MAX_LENGTH);
-	if (parse_sum(&parser, 0) < 0)
+	if ((syntax == SYNTAX_POSTFIX ? parse_postfix(&parser) : parse_whole(&parser, 0)) < 0)
 		return -1;
 	return peek(&parser) ? complain(&parser, "an operator is missing") : 0;
 }
 
-static double combine(const struct operation *operation, double left, double right)
+int expression_parse(struct expression *expression, struct pool *pool, const char *text,
+		     name_test *is_known, const void *context, struct error *err)
 {
-	switch (operation->kind) {
-	case ADD:
-		return left + right;
-	case SUBTRACT:
-		return left - right;
-	case MULTIPLY:
-		return left * right;
-	case DIVIDE:
-		return right == 0 ? NAN : left / right;
-	case FIRST_KNOWN:
-		return isnan(left) ? right : left;
-	case GREATER_KNOWN:
-		return fmax(left, right);
-	default:
-		if (isnan(left) || isnan(right))
-			return NAN;
-		return operation->kind == LESSER ? fmin(left, right) : fmax(left, right);
-	}
-}
-
-double expression_value(const struct expression *expression, const double *values)
-{
-	double stack[STACK_SIZE + 2] = { 0 }, *top = stack + 1;
-
-	for_each (operation, expression->operations) {
-		if (operation.kind == PUSH_NUMBER || operation.kind == PUSH_NAME) {
-			*++top = operation.kind == PUSH_NAME ? values[operation.name]
-							     : operation.number;
-		} else if (operation.kind == NEGATE) {
-			*top = -*top;
-		} else {
-			top--;
-			*top = combine(&operation, top[0], top[1]);
-		}
-	}
-	return *top;
-}
-
-struct estimate expression_estimate(const struct expression *expression, name_value *value_of,
-				    const void *context)
-{
-	double values[MOST_NAMES] = { 0 }, lowering[MOST_NAMES] = { 0 },
-	       raising[MOST_NAMES] = { 0 };
-	struct estimate counted[MOST_NAMES];
-	size_t count = expression->names.count;
-
-	for (size_t i = 0; i < count; i++) {
-		counted[i] = value_of(expression->names.at[i], context);
-		values[i] = counted[i].value;
-	}
-	for (size_t i = 0; i < count; i++) {
-		values[i] = counted[i].lowest;
-
-		double at_lowest = expression_value(expression, values);
-
-		values[i] = counted[i].highest;
-
-		bool rises = expression_value(expression, values) >= at_lowest;
-
-		values[i] = counted[i].value;
-		lowering[i] = rises ? counted[i].lowest : counted[i].highest;
-		raising[i] = rises ? counted[i].highest : counted[i].lowest;
-	}
-
-	double value = expression_value(expression, values);
-
-	if (isnan(value))
-		return exactly(NAN);
-	return (struct estimate){ fmin(value, expression_value(expression, lowering)), value,
-				  fmax(value, expression_value(expression, raising)) };
+	return expression_parse_as(expression, pool, SYNTAX_OWN, text, is_known, context, err);
 }
