@@ -8,6 +8,14 @@
 
 #define LABEL "the observed profile"
 
+/* For a request that the base lacks. */
+static const char *const request_names[REQUEST_KINDS] = {
+	[QUANTITY_READ] = "DEMAND_DATA_RD",
+	[QUANTITY_RFO] = "DEMAND_RFO",
+	[QUANTITY_PREFETCH] = "PREFETCH",
+	[QUANTITY_CODE] = "DEMAND_CODE_RD",
+};
+
 static json_t *hex(uint64_t value)
 {
 	return json_sprintf("0x%" PRIx64, value);
@@ -15,9 +23,14 @@ static json_t *hex(uint64_t value)
 
 static void set_requests(json_t *document, const struct profile_revision *revision)
 {
+	json_object_update_missing_new(document, json_pack("{s:{}}", "requests"));
+
 	json_t *requests = json_object_get(document, "requests");
 
 	for (enum quantity each = 0; each < REQUEST_KINDS; each++) {
+		json_object_update_missing_new(
+			requests,
+			json_pack("{s:{s:s}}", quantities[each].name, "name", request_names[each]));
 		if (revision->requests[each])
 			json_object_set_new(json_object_get(requests, quantities[each].name),
 					    "mask", hex(revision->requests[each]));
@@ -89,6 +102,15 @@ static void set_events(json_t *document, const struct profile *base,
 	json_object_update_missing_new(events, moved);
 }
 
+static void add_found_events(json_t *document, const struct profile_revision *revision)
+{
+	for_each (found, revision->found)
+		json_object_set_new(json_object_get(document, "events"), found.role->name,
+				    json_pack("{s:s, s:o, s:o}", "name", found.event->name, "event",
+					      hex(found.event->code), "umask",
+					      hex(found.event->umask)));
+}
+
 /* Whether the revised profile has the role, or has moved its sources into roles that are new. */
 static bool survives(const struct role *role, const struct profile *base,
 		     const struct profile *revised)
@@ -146,10 +168,14 @@ int profile_revise(struct profile **revised, const struct profile *base,
 				    json_string(cpu->efficiency_core ? "E-core" : "P-core"));
 	json_object_del(document, "lends_to");
 	json_object_set_new(document, "registers", json_string(revision->family->name));
-	set_requests(document, revision);
-	set_responses(document, revision);
-	set_bits(document, revision);
+	json_object_update_missing_new(document, json_pack("{s:{}}", "events"));
+	if (revision->swept_bits) {
+		set_requests(document, revision);
+		set_responses(document, revision);
+		set_bits(document, revision);
+	}
 	set_events(document, base, revision);
+	add_found_events(document, revision);
 	json_object_del(document, "lost");
 
 	/* Which roles are left shows only once the events have been composed. */

@@ -6,6 +6,7 @@
 #include "bench/judge/cases/cases.h"
 #include "bench/judge/reconcile/reconcile.h"
 #include "bench/judge/sweep/sweep.h"
+#include "bench/judge/trust/trust.h"
 #include "bench/model/readers.h"
 
 typedef void diagnosis(const struct run *run, struct findings *findings);
@@ -16,6 +17,7 @@ static const struct {
 } diagnoses[] = {
 	{ "run", judge_audit },	     { "bench", judge_audit }, { "reproduce", judge_case },
 	{ "explain", judge_counts }, { "stat", judge_counts }, { "sweep", judge_sweep },
+	{ "trust", judge_trust },
 };
 
 static diagnosis *diagnosis_of(const char *command)

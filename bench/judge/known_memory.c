@@ -59,6 +59,13 @@ bool scene_of(struct scene *scene, const struct run *run, const struct measureme
 			      fmax((double)plan.stride / LINE_BYTES, 1)),
 		.flushed = experiment_flushes(experiment),
 	};
+	/* The latency of an L3 chase leaves room for a lesser part from memory, and no more. */
+	if (stage->source == SOURCE_LLC_HIT_PLAIN && conditions->latencies &&
+	    staging_decide(stage->source, llc_is_inclusive(run), conditions->latencies) ==
+		    STAGING_CONFIRMED) {
+		scene->outcomes.spill |= scene->outcomes.alternatives & SOURCE_ANY_MISS;
+		scene->outcomes.alternatives &= ~SOURCE_ANY_MISS;
+	}
 	scene->set_lines = (double)plan.steps / scene->steps * scene->lines;
 	/* A vector kernel ignores a stride that the number of accesses was worked out from. */
 	return plan.steps > 0 && MAX(plan.stride, LINE_BYTES) == MAX(stage->stride, LINE_BYTES);

@@ -3,7 +3,7 @@
 
 #include "bench/measure/session.h"
 
-#define MAX_EVENTS 512
+#define MAX_EVENTS 5120 /* every code and unit-mask bit of a scan */
 
 /* The first event is the anchor, LLC_MISSES. */
 struct event_list {

@@ -177,6 +177,7 @@ struct findings {
 	LIST(struct finding *) all;
 	LIST(struct analysis *) analyses; /* one for each of the run's measurements */
 	LIST(struct role_result *) roles;
+	LIST(struct rating *) ratings;	     /* one for each of the run's candidates */
 	struct sweep_findings *sweep;	     /* NULL unless it is one */
 	struct comparison *comparison;	     /* of two records; or NULL */
 	LIST(struct machine_group *) groups; /* of more than two */

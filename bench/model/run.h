@@ -103,8 +103,9 @@ struct run {
 	const struct forum_case *forum_case; /* that `reproduce` ran; a record has only its name */
 	LIST(struct reader_cpu *) readers;   /* empty if there is only one */
 	LIST(struct measurement *) measurements;
-	struct timing *timing;		       /* of `bench`; else NULL */
-	LIST(const struct subject *) subjects; /* of a sweep */
+	struct timing *timing;			   /* of `bench`; else NULL */
+	LIST(const struct subject *) subjects;	   /* of a sweep */
+	LIST(const struct candidate *) candidates; /* of `trust` */
 	LIST(struct obstacle) obstacles;
 	bool uncore_taken;	  /* by another program, part of the way through */
 	LIST(const char *) notes; /* what a reader should know, but that is no check */

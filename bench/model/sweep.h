@@ -50,6 +50,7 @@ struct observation {
 	const struct subject *subject;
 	struct named_numbers shares; /* of the lines, by experiment */
 	uint32_t observed;
+	const char *fits;   /* of an event: as in a rating of `trust`; may be NULL */
 	enum answer agrees; /* with the profile */
 	enum subject_status status;
 };

@@ -27,6 +27,7 @@ static TABLE(observation_table,
 	POINTER("", subject, subject_table, FLAT | REQUIRED),
 	STRUCTS("shares", shares, share_table, KEYED | ALWAYS),
 	WORDS("observed", observed, observed_names, ALWAYS),
+	FIELD("fits", fits, 0),
 	TYPED("agrees", agrees, TYPE_ANSWER, ALWAYS),
 	WORD("status", status, subject_status_names, ALWAYS));
 #undef STRUCT

@@ -4,6 +4,7 @@
 
 #include "bench/model/fleet.h"
 #include "bench/model/sweep.h"
+#include "bench/model/trust.h"
 #include "bench/record/tables.h"
 
 /* clang-format off */
@@ -35,6 +36,7 @@ static TABLE(findings_table,
 	POINTERS("fleet", fleet, fleet_node_table, 0),
 	POINTERS("groups", groups, machine_group_table, 0),
 	POINTER("", sweep, sweep_table, FLAT),
+	POINTERS("trust", ratings, rating_table, 0),
 	POINTER("case", forum_case, case_result_table, 0),
 	FIELD("gate_notes", gate_notes, 0),
 	POINTERS("experiments", analyses, analysis_table, REQUIRED));
@@ -127,5 +129,7 @@ struct record *record_from_json(json_t *document, struct error *err)
 	}
 	for_each (observation, sweep_observations(&record->findings))
 		list_add(pool, run->subjects, observation->subject);
+	for_each (rating, record->findings.ratings)
+		list_add(pool, run->candidates, rating->candidate);
 	return record;
 }

@@ -10,4 +10,4 @@ extern const struct table experiment_table, count_table, measurement_table, tota
 	analysis_table, run_table, machine_table, tool_table, settings_table;
 
 extern const struct table timing_table;
-extern const struct table sweep_table;
+extern const struct table sweep_table, rating_table;

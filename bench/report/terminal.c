@@ -18,8 +18,9 @@ enum {
 static const struct {
 	const char *word, *style;
 } styles[] = {
-	{ "pass", "\033[32m" }, { "fail", "\033[1;31m" },   { "known", "\033[36m" },
-	{ "skip", "\033[33m" }, { "untested", "\033[33m" },
+	{ "pass", "\033[32m" },	  { "fail", "\033[1;31m" },   { "known", "\033[36m" },
+	{ "skip", "\033[33m" },	  { "untested", "\033[33m" }, { "good", "\033[32m" },
+	{ "caveat", "\033[36m" }, { "wrong", "\033[1;31m" },
 };
 
 struct terminal {

@@ -146,6 +146,7 @@ static const struct rule skylake_rules[] = {
 	{ 0xc4, 0x01, CONDITIONAL },
 	{ 0xc5, 0x01, BIT(MISPREDICTION) },
 	{ 0xf1, 0x1f, FETCHES, L2_MISS },
+	{ 0x83, 0x02, BIT(CODE), L1_MISS },
 	{ 0 },
 };
 

@@ -28,7 +28,7 @@ for command in bench/commands/*/; do
 done
 
 check 'in bench/, jansson serves only the codec and the importers of JSON' \
-	nowhere --exclude-dir=record --exclude=papi.c 'jansson|json_t' bench
+	nowhere --exclude-dir=record --exclude=papi.c --exclude=perf_metrics.c 'jansson|json_t' bench
 
 # Pairs of object files: one calls, or refers to, what the other defines.
 calls() {

@@ -16,5 +16,6 @@ plan run --simulate nehalem --list
 profiles events --list-profiles
 events events --profile westmere-ep REMOTE_CACHE_FWD
 events events --profile skylake-sp --metrics
+quantities trust --quantities
 decode decode 0x1001 --profile nehalem
 END

@@ -76,7 +76,7 @@ run 0 sweep --simulate skylake-sp --events 'MEM_LOAD*HIT*' --events LLC_MISSES -
 event() { json ".events[] | select(.name | test(\"$1\")) | $2"; }
 event 'RETIRED.L1_HIT' '.observed == ["l1_hit"] and .agrees and (.aliases | length > 0)'
 event 'XSNP_HITM' '.observed == ["llc_hit_hitm"] and .agrees == null'
-event '^LLC_MISSES$' '.observed[-2:] == ["read", "rfo"] and .agrees'
+event '^LLC_MISSES$' '.fits == "LLC misses" and .observed[-2:] == ["read", "rfo"] and .agrees'
 run 1 sweep --simulate westmere-ep --profile nehalem --events 'MEM_UNCORE_RETIRED.*'
 says 'REMOTE_CACHE_LOCAL_HOME_HIT counts local DRAM'
 says 'MEM_UNCORE_RETIRED.LOCAL_DRAM [not modelled]'
@@ -89,6 +89,5 @@ run 3 sweep --simulate zen3
 complains 'classify events with --events'
 run 3 sweep --backend none --repeat 1
 says 'chase-local'
-refuses 'give one of them' sweep --simulate nehalem --events 'L2*' --emit-profile "$observed"
 refuses /no/such sweep --simulate nehalem --emit-profile /no/such/file
 refuses NOTHING_LIKE_IT sweep --simulate nehalem --events NOTHING_LIKE_IT

@@ -10,7 +10,8 @@ fixtures=$top/tests/fixtures/explain
 pages=(README.md docs/*.md results/*.md)
 # These run until Ctrl-C, touch the host's registers, or need more memory or CPUs than it may have.
 # tests/system/fleet.sh has a cluster of its own for fleet.
-not_here='pmuaudit fleet|-I 1000|pmuaudit restore|pmuaudit bench .*(1Gi?B|--threads|--matrix)'
+# What trust surveys depends on what is installed.
+not_here='pmuaudit trust (-o|.* MEM )|pmuaudit fleet|-I 1000|pmuaudit restore|pmuaudit bench .*(1Gi?B|--threads|--matrix)'
 
 on_a_model() { "$PMUAUDIT" "$1" --simulate skylake-sp "${@:2}"; }
 sudo() { on_a_model "${@:2}"; }

@@ -149,10 +149,42 @@ static void a_deviation_must_be_in_every_repeat(void **state)
 			rows[i].deviation);
 }
 
+static void other_tools_have_their_own_operators(void **state)
+{
+	static const struct {
+		enum syntax syntax;
+		const char *text;
+		double value;
+	} rows[] = {
+		{ SYNTAX_LIKWID, "-2^3^2+7%4", -509 },
+		{ SYNTAX_LIKWID, "avg(hits,misses,2)*1.E-01*sqrt(abs(-100))", 34 },
+		{ SYNTAX_PERF, "hits if misses > 20 & 1 < 2 else absent", 75 },
+		{ SYNTAX_PERF, "1 if 1 ^ 1 else 2 if 0 | 0 else 3", 3 },
+		{ SYNTAX_PERF, "d_ratio(hits, 0) + d_ratio(hits, misses)", 3 },
+		{ SYNTAX_POSTFIX, "hits|misses|2|*|-|", 25 },
+	};
+	struct pool *pool = pool_new();
+	struct expression expression;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
+		assert_int_equal(expression_parse_as(&expression, pool, rows[i].syntax,
+						     rows[i].text, NULL, NULL, &err),
+				 0);
+		assert_true(fabs(expression_estimate(&expression, value_of, NULL).value -
+				 rows[i].value) < 1e-9);
+	}
+	assert_int_equal(
+		expression_parse_as(&expression, pool, SYNTAX_POSTFIX, "1|+|", NULL, NULL, &err),
+		-1);
+	pool_free(pool);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(arithmetic_is_as_usual),
+		cmocka_unit_test(other_tools_have_their_own_operators),
 		cmocka_unit_test(missing_is_never_zero),
 		cmocka_unit_test(a_name_has_one_value_throughout),
 		cmocka_unit_test(an_error_names_its_place),

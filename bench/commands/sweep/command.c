@@ -1,16 +1,18 @@
+#include "bench/commands/emit_profile.h"
 #include "bench/commands/session_args.h"
 #include "bench/commands/sweep/measure.h"
 #include "bench/commands/sweep/view.h"
 #include "bench/judge/judge.h"
-#include "bench/judge/sweep/revision.h"
 #include "bench/measure/preflight.h"
+#include "bench/measure/scan.h"
 #include "bench/record/probes.h"
 
 #define MAX_SWEPT_EVENTS (MAX_EVENTS - PROFILE_EVENTS - 1)
 
 static const struct option_spec options[] = {
 	{ "events", 0, "PATTERN", "classify the core events that match, instead of the bits" },
-	{ "emit-profile", 0, "FILE", "write a profile with the masks that were observed" },
+	{ "emit-profile", 0, "FILE",
+	  "write a profile with the masks or events that were observed" },
 	{ 0 },
 };
 
@@ -33,61 +35,6 @@ static int match_events(struct event_list *list, const struct session *session,
 	return status;
 }
 
-static bool is_complete(const struct findings *findings)
-{
-	for_each (finding, findings->all)
-		if (finding_blocks_verdict(finding) && !text_is(finding->cause, CAUSE_LOST_ROLE))
-			return false;
-	return true;
-}
-
-static void note_lost_roles(struct run *run, const struct profile *revised)
-{
-	for (const struct lost_role *lost = revised->lost;
-	     lost < revised->lost + revised->lost_count; lost++)
-		if (profile_event(run->profile, role_named(lost->role)))
-			run_add_note(run, "The profile leaves out %s: %s.", lost->role,
-				     lost->reason);
-}
-
-static void write_profile(const void *profile, FILE *out)
-{
-	profile_write(profile, out);
-}
-
-static int emit_profile(const struct invocation *call, const struct pmu *pmu, const char *path,
-			struct error *err)
-{
-	struct run *run = &call->record->run;
-	struct profile *revised;
-
-	if (!is_complete(&call->record->findings))
-		return error_set(err, ERROR_UNAVAILABLE,
-				 "remove the cause of its skips, and sweep again",
-				 "no profile was written, since the sweep is incomplete");
-
-	struct profile_revision revision = {
-		.name = pool_format(run->pool, "%s-observed", run->profile->name),
-		.description = pool_format(run->pool, "%s, corrected by a sweep of a %s %s",
-					   run->profile->name,
-					   run->origin == ORIGIN_SIMULATED ? "SIMULATED" : "real",
-					   or_empty(run->machine.cpu)),
-		.cpu = pmu->id,
-		.family = pmu->family,
-	};
-
-	revise_by_sweep(&revision, run, &call->record->findings);
-	if (profile_revise(&revised, run->profile, &revision, err) < 0)
-		return error_set(err, ERROR_UNAVAILABLE,
-				 "write the profile by hand, from the matrix",
-				 "no profile was written: %s", err->cause);
-	note_lost_roles(run, run_keep_profile(run, revised));
-	if (call->console->write_file(path, (struct content){ write_profile, revised }, err) < 0)
-		return -1;
-	run_add_note(run, "The observed profile is in %s.", path);
-	return 0;
-}
-
 static int sweep(struct invocation *call, struct session *session, struct error *err)
 {
 	const struct args *args = call->args;
@@ -95,18 +42,17 @@ static int sweep(struct invocation *call, struct session *session, struct error 
 	struct run *run = session->run;
 	struct event_list *events = pool_alloc(run->pool, 1, sizeof(*events));
 	struct probe_file probes;
-	struct error unwritten;
 
-	if (path && args_has(args, "events"))
-		return error_set(err, ERROR_USAGE, "give one of them",
-				 "--emit-profile needs the bits, which --events does not sweep");
 	if (settings_from_args(&run->settings, args, err) < 0 ||
 	    (path && call->console->check_file(path, err) < 0) ||
 	    match_events(events, session, args, err) < 0 ||
 	    probes_load(run->pool, &probes, err) < 0)
 		return -1;
 	if (preflight(session, PREFETCH_OFF)) {
-		if (args_has(args, "events"))
+		/* Without OFFCORE_RSP, a profile's sources can only be events. */
+		if (path && !events->count && !session->pmu.offcore_count)
+			events_scan(events, session);
+		if (events->count)
 			sweep_events(session, &probes, events);
 		else
 			sweep_bits(session, &probes);
@@ -116,18 +62,7 @@ static int sweep(struct invocation *call, struct session *session, struct error 
 	run->machine.prefetch = NULL;
 	session_release(session);
 	judge(run, &call->record->findings);
-	if (!path || emit_profile(call, &session->pmu, path, &unwritten) == 0)
-		return command_finish(call, err);
-
-	/* The results are still shown, and a verdict other than a pass keeps its exit code. */
-	int status = command_finish(call, err);
-
-	if (status == EXIT_PASS) {
-		*err = unwritten;
-		return -1;
-	}
-	call->console->say("%s; %s", unwritten.cause, unwritten.remedy);
-	return status;
+	return finish_with_profile(call, &session->pmu, events->count ? events : NULL, err);
 }
 
 /* Timing the plan needs bits to plan with, which this CPU may not have. */

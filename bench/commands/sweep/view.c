@@ -125,7 +125,8 @@ static void add_meanings(struct page *page, const struct run *run, struct observ
 		} else if (!verbose && row->status == SUBJECT_NOT_EXERCISED) {
 			text_join(idle, sizeof(idle), ", ", events ? name : label);
 		} else if (events) { /* their names leave a table no room */
-			page_item(page, label, "%s [%s]: %s", name, status, observed);
+			page_item(page, label, "%s [%s]: %s%s%s", name, status, observed,
+				  row->fits ? "; it counts " : "", or_empty(row->fits));
 		} else {
 			page_row(page);
 			page_cell(page, "%s", label);

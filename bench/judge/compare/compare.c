@@ -108,7 +108,7 @@ static bool was_disturbed(const struct walk *walk)
 	return walk->is->lost || after->of_program ||
 	       (after->cut_short && walk->is->result == COMPARED_NONE) ||
 	       (after->uncore_taken && walk->was->uncore) ||
-	       (after->lost_any && *walk->was->meaning);
+	       (after->lost_any && (*walk->was->meaning || after->of_names));
 }
 
 /* An experiment that is new may find a fault that the earlier record already shows. */
@@ -116,7 +116,8 @@ static bool is_old_fault(const struct walk *walk)
 {
 	const struct digest *before = walk->before;
 
-	if (ran(walk->was->result) || !*walk->named->experiment || before->of_program)
+	if (ran(walk->was->result) || !*walk->named->experiment || before->of_program ||
+	    before->of_names)
 		return false;
 	for_each (old, before->rows)
 		if (old.result == COMPARED_FAIL && *old.cause && old.cause == walk->is->cause &&
@@ -145,7 +146,10 @@ static struct change weigh(const struct walk *walk, double tolerance)
 	const struct row *was = walk->was, *is = walk->is;
 	bool whole = !*walk->named->role;
 	bool failed = was->result == COMPARED_FAIL, fails = is->result == COMPARED_FAIL;
-	bool broke = fails && (!failed || was->cause != is->cause);
+	/* A good name that gains a caveat counts something else than it did. */
+	bool broke = (fails && (!failed || was->cause != is->cause)) ||
+		     (walk->before->of_names && was->result == COMPARED_PASS &&
+		      is->result == COMPARED_KNOWN);
 	bool mended =
 		walk->whole_was->result == COMPARED_FAIL && walk->whole_is->result != COMPARED_FAIL;
 	bool missing = went_missing(walk);

@@ -333,6 +333,7 @@ struct digest *digests_add(struct digests *digests, const struct digest_source *
 		.host = pool_text(pool, run->machine.host),
 		.of_program = imported || text_is(run->command, "stat"),
 		.only_timed = run->timing && !run->measurements.count,
+		.of_names = text_is(run->command, "trust"),
 		.uncore_taken = uncore_was_taken(run),
 	};
 	digest->machine.host = NULL;
@@ -344,7 +345,8 @@ struct digest *digests_add(struct digests *digests, const struct digest_source *
 		number_inputs(&builder,
 			      digests->all.count ? digests->all.at[0] : &(struct digest){ 0 });
 	for_each (analysis, source->findings->analyses) {
-		add_totals(&builder, analysis);
+		if (!digest->of_names)
+			add_totals(&builder, analysis);
 		if (digest->of_program)
 			add_other_events(&builder, analysis);
 	}

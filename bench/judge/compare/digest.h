@@ -20,6 +20,7 @@ struct digest {
 	LIST(const char *) inputs; /* imported files; NULL where only the first digest has one */
 	bool of_program;	   /* it counts a program, whose work may differ between runs */
 	bool only_timed;	   /* by `bench`, which then has no verdict of its own */
+	bool of_names;		   /* its rows are the ratings of `trust` */
 	bool lost_any;		   /* some experiment was lost */
 	bool cut_short;		   /* the run itself was, so a row may be absent for that reason */
 	bool noisy;		   /* stray traffic cost it an experiment */

@@ -217,6 +217,7 @@ void revise_by_sweep(struct profile_revision *revision, const struct run *run,
 	struct draft draft = { revision, run, findings->sweep->bits, usable_chases(findings),
 			       .wrong = 0 };
 
+	revision->swept_bits = true;
 	read_bits(&draft);
 	revise_requests(&draft);
 	revise_responses(&draft);

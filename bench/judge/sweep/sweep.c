@@ -5,6 +5,7 @@
 #include "bench/judge/audit/audit.h"
 #include "bench/judge/audit/diagnosis.h"
 #include "bench/judge/sweep/probe.h"
+#include "bench/judge/trust/fit.h"
 
 #define SHARE_BEYOND_LINES 1.5 /* an event that counts this much counts something else */
 #define TEXT_SIZE	   512
@@ -265,6 +266,17 @@ static void find_probes(struct sweep_judge *judge)
 		field_share(judge, SUBJECT_REQUEST, judge->usable[PROBE_RFOS]) >= SHARE_MOST;
 }
 
+static void fit_events(const struct run *run, const struct findings *findings)
+{
+	const struct evidence *evidence = evidence_gather(run->pool, run, findings);
+
+	for_each (observation, findings->sweep->events)
+		observation->fits = fit_counts(
+			evidence,
+			evidence_counts(evidence,
+					&(struct term){ .event = observation->subject->event }));
+}
+
 void judge_sweep(const struct run *run, struct findings *findings)
 {
 	struct sweep_judge judge = { run, findings, .demand_has_prefetches = true };
@@ -282,6 +294,8 @@ void judge_sweep(const struct run *run, struct findings *findings)
 	find_probes(&judge);
 	for_each (observation, sweep_observations(findings))
 		judge_subject(&judge, observation);
+	if (sweep->events.count)
+		fit_events(run, findings);
 	find_uncounted_lines(&judge);
 	/* The profile's masks are made of the bits, so a bit that disagrees would fail them too. */
 	if (findings_conclude(findings) != VERDICT_FAIL)

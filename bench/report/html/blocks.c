@@ -10,9 +10,8 @@ enum {
 
 void html_write_word(const char *word, FILE *out)
 {
-	static const char *const results[] = {
-		"pass", "fail", "known", "skip", "untested", "note"
-	};
+	static const char *const results[] = { "pass", "fail", "known",	 "skip", "untested",
+					       "note", "good", "caveat", "wrong" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(results); i++) {
 		if (strcasecmp(word, results[i]) == 0) {

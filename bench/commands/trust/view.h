@@ -1,0 +1,5 @@
+#pragma once
+
+#include "bench/report/report.h"
+
+extern const struct view view_trust;
