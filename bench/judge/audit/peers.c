@@ -224,7 +224,7 @@ static void locate(struct inquiry *inquiry, const struct group *fault)
 	const struct finding *first = fault->members.at[0];
 	size_t before = inquiry->culprits.count;
 	const struct test *example;
-	struct suspect part;
+	struct suspect part = { PART_CPU, -1 };
 
 	sort_tests(inquiry, fault);
 	for (int parts = 0; (example = find_suspect(inquiry, &part)); parts++) {
