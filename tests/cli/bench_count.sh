@@ -36,6 +36,15 @@ says '<title>l2-stream: 0.95</title>'
 run 0 bench chase "${skylake[@]}" --chains 1,8
 says 'Changing --chains moved nothing'
 
+# An event of known meaning is judged however it is spelt; any other is matched.
+run 0 bench load "${skylake[@]}" -e branches,r81d0
+says 'branches 1.00 1.00 pass'
+says 'r81d0 1.00 1.00 pass'
+run 1 bench load "${skylake[@]}" -e branches --fault scale:0xc4,0x00,1.2
+run 0 bench load "${skylake[@]}" --stride 8,64 --size 1MiB -e r2124,r00c4:c=1
+says 'r2124 has no known answer; over these values it is like L1 fills'
+says 'r00c4:c=1 has no known answer; over these values it is like loads'
+
 # Without a flush the answer is a range, which a large set narrows enough to catch a fault.
 run 0 bench chase "${skylake[@]}" --flush off --size 16KiB,128KiB --format json
 json '.experiments | .[0].totals["load.l1_hit"] > 65000 and .[1].totals["load.l2_hit"] > 60000'

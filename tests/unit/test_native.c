@@ -226,6 +226,38 @@ static void helpers_run_jobs_with_signals_blocked(void **state)
 
 #define NATIVE_TEST(test) cmocka_unit_test_setup_teardown(test, open_machine, close_machine)
 
+static void note_cpu(void *cpu)
+{
+	*(int *)cpu = sched_getcpu();
+}
+
+/* Only counted threads sleep, so no run on a machine without counters would show a lost wake-up. */
+static void enlisted_threads_do_each_thing_once(void **state)
+{
+	struct buffer buffer;
+	const struct job job = { KERNEL_UPDATE, ISA_SCALAR, &buffer, 8, 4096, 128, .laps = 5 };
+	struct joined joined;
+
+	(void)state;
+	for (int sleeps = 0; sleeps <= 1; sleeps++) {
+		int cpu = -1;
+
+		allocate(&buffer, 4096, false);
+		assert_ok(machine.ops->pin(machine.self, first_cpu, &err));
+		assert_ok(machine.ops->enlist(machine.self, last_cpu, sleeps, &err));
+		for (uint64_t i = 1; i <= 20; i++) {
+			machine.ops->post(machine.self, last_cpu, &job);
+			assert_ok(machine.ops->join(machine.self, &joined, &err));
+			assert_int_equal(((uint64_t *)buffer.state)[1], 5 * i);
+			assert_true(joined.ns > 0);
+		}
+		machine.ops->call(machine.self, last_cpu, note_cpu, &cpu);
+		assert_ok(machine.ops->join(machine.self, &joined, &err));
+		assert_int_equal(cpu, last_cpu);
+		machine.ops->release(machine.self, &buffer);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -235,6 +267,7 @@ int main(void)
 		NATIVE_TEST(without_numa_calls_placement_is_unproven),
 		NATIVE_TEST(pinning_holds_until_the_machine_closes),
 		NATIVE_TEST(helpers_run_jobs_with_signals_blocked),
+		NATIVE_TEST(enlisted_threads_do_each_thing_once),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

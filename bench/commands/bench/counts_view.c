@@ -70,7 +70,8 @@ static const char *result_words(struct pool *pool, const struct findings *findin
 	if (judged->count->status != COUNTED)
 		return count_absence(judged->count);
 	if (!role)
-		return or_empty(match_words(pool, series, 1));
+		return judged->match ? match_words(pool, series, 1)
+				     : "like nothing that this shape does";
 	if (!judged->expected)
 		return "not judged";
 	for_each (finding, findings->all) {

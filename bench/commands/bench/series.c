@@ -10,6 +10,7 @@ enum {
 	MOST_NAMED = 3,	   /* of the events that one change moved */
 	MOST_LABELS = 128, /* `bench` makes no more */
 	MOST_SERIES = 256,
+	MOST_COUNTS = 2048,
 };
 
 #define VISIBLE 0.005
@@ -58,13 +59,30 @@ static struct estimate per_access(const struct measurement *measurement, const s
 	};
 }
 
+/* The role of the profile's event that `count` is another spelling of, if that is all of it. */
+static const char *role_spelt(const struct measurement *measurement, const struct count *count)
+{
+	const struct slot *slot = count->slot;
+	const struct count *twin = NULL;
+
+	for_each (other, measurement->counts)
+		if (slot && other->role && other->slot && other->slot->offcore == slot->offcore &&
+		    (slot->offcore || other->slot->select == slot->select))
+			twin = other;
+	for_each (other, measurement->counts)
+		if (twin && other->role == twin->role && !text_is(other->event, twin->event))
+			return NULL;
+	return twin ? twin->role->name : NULL;
+}
+
 static void add_counts(struct pool *pool, struct variation *variation,
 		       const struct analysis *analysis, size_t labels)
 {
 	const struct measurement *measurement = analysis->measurement;
 	size_t label = variation->labels.count - 1;
 
-	for (size_t i = 0; measurement->accesses > 0 && i < analysis->counts.count; i++) {
+	for (size_t i = 0;
+	     measurement->accesses > 0 && i < MIN(analysis->counts.count, MOST_COUNTS); i++) {
 		const struct judged_count *judged = &analysis->counts.at[i];
 		const struct count *count = judged->count;
 		const char *role = count->role ? count->role->name : NULL;
@@ -73,9 +91,14 @@ static void add_counts(struct pool *pool, struct variation *variation,
 		if (count->narrow_of || count->other_sum)
 			continue;
 
-		struct series *series =
-			series_for(pool, variation, by_event ? count->event : role, role, labels);
+		const char *spelt = role ? NULL : role_spelt(measurement, count);
+		struct series *series = series_for(pool, variation, by_event ? count->event : role,
+						   role ? role : spelt, labels);
 
+		if (series && spelt) {
+			series->name = count->event;
+			continue;
+		}
 		if (series && !series->counts[label]) {
 			series->counts[label] = judged;
 			series->values[label] = per_access(measurement, count);
