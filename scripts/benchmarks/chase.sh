@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # `bench chase` against multichase: the same CPU, size, stride, window and page size, in turn.
-# ROUNDS (default 7) narrows or lengthens it. It takes about three minutes.
+# ROUNDS (default 7) narrows or lengthens it. It takes about five minutes.
 source scripts/benchmarks/lib.sh
 
 cpu=$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)
@@ -51,6 +51,17 @@ peer_setup_seconds() {
 latency 'chase, 16 KiB' 16k 128 16k
 latency 'chase, 1 GiB, 256 KiB windows' 1g 256 256k
 latency 'chase, 1 GiB, fully random' 1g 128 1g
+
+for chains in 2 4 6 8 10; do
+	rm -f "$SCRATCH"/*
+	for ((round = 0; round < ${ROUNDS:-7}; round++)); do
+		"${chase[@]}" --size 256m --stride 256 --window 256m --chains $chains |
+			jq .spread.ns_per_load.mean >>"$SCRATCH/ours"
+		"${peer[@]}" -m 256m -s 256 -T 256m -c parallel$chains -a -n 2 | tail -n 1 >>"$SCRATCH/peer"
+	done
+	figure "$chains chases" "$(median_of ours)" "ns a load; multichase: $(median_of peer)"
+	target "$chains chases, to multichase" "$(median_ratio ours peer)" x '<=' 1
+done
 
 rm -f "$SCRATCH"/*
 for ((round = 0; round < ${ROUNDS:-7}; round++)); do
