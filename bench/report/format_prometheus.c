@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "bench/model/fleet.h"
+#include "bench/model/trust.h"
 #include "bench/report/report.h"
 
 struct exposition {
@@ -94,8 +95,10 @@ static void write_checks(struct exposition *to, const struct findings *findings)
 	const struct groups *results = results_by_experiment(to->pool, findings);
 
 	start_gauge(to, "check_result", "1 for the result of a check.");
+	/* A rating has a finding too, but a gauge of its own. */
 	for_each (check, results->all)
-		if (*or_empty(check->key))
+		if (*or_empty(check->key) &&
+		    (!findings->ratings.count || findings_analysis(findings, check->key)))
 			write_states(to, labelled(to, "check", check->key), "result", result_names,
 				     result_of_experiment(results, check->key));
 	start_gauge(to, "check_deviation_ratio",
@@ -103,6 +106,19 @@ static void write_checks(struct exposition *to, const struct findings *findings)
 	for_each (analysis, findings->analyses)
 		write_sample(to, labelled(to, "check", analysis->measurement->name),
 			     analysis->deviation);
+}
+
+static void write_ratings(struct exposition *to, const struct findings *findings)
+{
+	start_gauge(to, "trust_status", "1 for the rating of another tool's event or formula.");
+	for_each (rating, findings->ratings) {
+		const struct candidate *rated = rating->candidate;
+		const char *labels = labelled(to, "tool", tool_names[rated->tool]);
+
+		labels = with_label(to->pool, labels, "group", rated->group);
+		write_states(to, with_label(to->pool, labels, "name", rated->name), "status",
+			     trust_status_names, trust_status_names[rating->status]);
+	}
 }
 
 static void write_nodes(struct exposition *to, const struct findings *findings)
@@ -125,6 +141,7 @@ static void write_prometheus(const struct report *report, FILE *out)
 	fprintf(out, "# %s\n", report_origin(record));
 	write_run(&to, report);
 	write_checks(&to, &record->findings);
+	write_ratings(&to, &record->findings);
 	write_nodes(&to, &record->findings);
 	pool_free(pool);
 }

@@ -76,6 +76,8 @@ says 'PASS, every node of 1 passed'
 plan
 run 0 fleet --nodes n1 --dir timed -- bench chase --size 16KiB
 says 'n1 pass'
+run 1 fleet --nodes 'n[1-2]' --dir trusted -- trust --simulate zen3 dTLB-loads
+says 'n[1-2] fail'
 
 # Words reach Slurm and the node as they are. A crashed node's empty record is done again.
 # shellcheck disable=SC2016

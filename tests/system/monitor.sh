@@ -75,6 +75,7 @@ jq '.command = "a\"b" | .date = "2001-09-09T01:46:40Z" | .machine.profile = "x\\
 	.experiments[].name = "}"' "$OUT" >"$SCRATCH/odd.json"
 run 0 report "$SCRATCH/odd.json" -o "$metrics/odd.prom"
 run 0 bench chase --size 16KiB -o "$metrics/bench.prom"
+run 1 trust --simulate zen3 dTLB-loads cache-misses -o "$metrics/trust.prom"
 for file in "$metrics"/*.prom; do
 	check "promtool takes ${file##*/}" promtool check metrics <"$file"
 done
@@ -82,3 +83,4 @@ scrape
 says 'profile="x\\\"} 1?up 1"'
 says 'pmuaudit_last_run_timestamp_seconds{command="a\"b",origin="simulated"} 1e+09'
 never_says 'pmuaudit_verdict{command="bench"'
+check 'trust rates each name' grep -qE '^pmuaudit_trust_status.*name="dTLB-loads".*status="wrong",tool="perf"} 1' "$OUT"
