@@ -91,8 +91,8 @@ int experiments_parse(struct pool *pool, const struct table *table, void *object
 	else if (json_number_value(json_object_get(document, "format")) != EXPERIMENT_FORMAT)
 		status = error_set(err, ERROR_USAGE, remedy, "%s: .format must be %d", name,
 				   EXPERIMENT_FORMAT);
-	else if (fields_read(&(struct field_reader){ pool, true }, table, object, document, err) <
-		 0)
+	else if (fields_read(&(struct field_reader){ pool, .strict = true }, table, object,
+			     document, err) < 0)
 		status = error_set(err, ERROR_USAGE, remedy, "%s: %s", name, err->cause);
 	json_decref(document);
 	return status;

@@ -121,7 +121,8 @@ struct json_t;
 
 struct field_reader {
 	struct pool *pool;
-	bool strict; /* refuse a key that no row has: people write this kind of file */
+	bool strict;   /* refuse a key that no row has: people write this kind of file */
+	uint64_t keys; /* a Bloom filter of those in the object that is being read */
 };
 
 /* Fills a zeroed struct. The cause of an error starts with the key's path: ".counts[3].value". */

@@ -269,6 +269,18 @@ static int read_field(struct field_reader *reader, const struct field *field, ch
 				    : read_list(reader, field, owner, value, err);
 }
 
+static uint64_t key_bit(const char *key)
+{
+	return *key ? BIT((unsigned)(key[0] + 7 * key[1]) % 64) : 0;
+}
+
+/* A count has a dozen of its table's fifty keys, and jansson would hash each of the others. */
+static const json_t *member_of(const struct field_reader *reader, const json_t *object,
+			       const char *key)
+{
+	return reader->keys & key_bit(key) ? json_object_get(object, key) : NULL;
+}
+
 static int read_flat(struct field_reader *reader, const struct table *table,
 		     const struct field *field, char *object, const json_t *value,
 		     struct error *err)
@@ -276,7 +288,7 @@ static int read_flat(struct field_reader *reader, const struct table *table,
 	if (field->flags & KEYED)
 		return value ? read_keyed(reader, field, object, value, table, err) : 0;
 	if (field->type == TYPE_POINTER && !(field->flags & REQUIRED) &&
-	    !json_object_get(value, field->table->fields->key))
+	    !member_of(reader, value, field->table->fields->key))
 		return 0;
 	return read_item(reader, field, object + field->offset, value, err);
 }
@@ -289,7 +301,7 @@ static int read_rows(struct field_reader *reader, const struct table *table, cha
 		if (field->flags & FLAT) {
 			if (read_flat(reader, table, field, object, value, err) < 0)
 				return -1;
-		} else if (read_field(reader, field, object, json_object_get(value, field->key),
+		} else if (read_field(reader, field, object, member_of(reader, value, field->key),
 				      err) < 0) {
 			return within_key(field->key, err);
 		}
@@ -300,13 +312,18 @@ static int read_rows(struct field_reader *reader, const struct table *table, cha
 int fields_read(struct field_reader *reader, const struct table *table, void *object,
 		const json_t *value, struct error *err)
 {
-	const json_t *unused;
-	const char *key;
+	struct field_reader inner = *reader;
+	json_t *members = (json_t *)value;
 
 	if (value && !json_is_object(value))
 		return must_be("an object", err);
-	json_object_foreach ((json_t *)(reader->strict ? value : NULL), key, unused)
-		if (!table_has_key(table, key))
+	inner.keys = 0;
+	for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at)) {
+		const char *key = json_object_iter_key(at);
+
+		if (reader->strict && !table_has_key(table, key))
 			return error_set(err, ERROR_USAGE, "", ".%.100s is not a known key", key);
-	return read_rows(reader, table, object, value, err);
+		inner.keys |= key_bit(key);
+	}
+	return read_rows(&inner, table, object, value, err);
 }

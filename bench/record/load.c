@@ -14,19 +14,17 @@ static bool starts_with(const char *bytes, size_t size, const char *prefix)
 	return size >= strlen(prefix) && memcmp(bytes, prefix, strlen(prefix)) == 0;
 }
 
-static bool nests_deeper(const json_t *value, int levels)
+static bool nests_deeper(json_t *value, int levels)
 {
-	const json_t *item;
-	const char *key;
-	size_t i;
+	json_t *item;
 
 	if (!json_is_array(value) && !json_is_object(value))
 		return false;
-	json_array_foreach (value, i, item)
+	for (size_t i = 0; json_is_array(value) && (item = json_array_get(value, i)); i++)
 		if (nests_deeper(item, levels - 1))
 			return true;
-	json_object_foreach ((json_t *)value, key, item)
-		if (nests_deeper(item, levels - 1))
+	for (void *at = json_object_iter(value); at; at = json_object_iter_next(value, at))
+		if (nests_deeper(json_object_iter_value(at), levels - 1))
 			return true;
 	return levels <= 0;
 }
@@ -80,7 +78,7 @@ static int check_start(const char *bytes, size_t size, const char *name, struct 
 			 "%s is not a pmuaudit record: it does not start with '{'", name);
 }
 
-static int check_document(const json_t *document, const char *name, struct error *err)
+static int check_document(json_t *document, const char *name, struct error *err)
 {
 	double format = json_number_value(json_object_get(document, "format"));
 
