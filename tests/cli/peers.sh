@@ -100,6 +100,7 @@ odd_are '[1, 2, 3, 4]'
 run 1 compare rack/n00[4-6].json --format json
 odd_are '[4]'
 fresh
+# shellcheck disable=SC2016
 edit '.experiments[] |= (.ns_per_access *= 2 | .windows |= (length as $all | to_entries |
 	map(if .key > $all * 0.6 or .value.empty then . else .value.ns *= 2 end | .value)))' 7
 run 3 compare rack
