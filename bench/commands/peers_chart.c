@@ -1,12 +1,15 @@
 #include "bench/commands/peers_chart.h"
 
+#include <string.h>
+
 #include "bench/model/comparison.h"
 #include "bench/report/html/blocks.h"
 #include "bench/report/machines.h"
 
 enum {
-	ROWS_SHOWN = 40,  /* further rows start out folded */
-	ALL_COLUMNS = 48, /* with more checks, those on which all rows agree are left out */
+	WIDEST_NAMES = 160, /* a longer list starts out folded */
+	ROWS_SHOWN = 40,    /* further rows start out folded */
+	ALL_COLUMNS = 48,   /* with more checks, those on which all rows agree are left out */
 };
 
 struct columns {
@@ -37,8 +40,14 @@ static struct columns choose_columns(struct pool *pool, const struct machine_gro
 static void write_row(struct pool *pool, const struct record *record, const struct grid_row *row,
 		      struct columns columns, FILE *out)
 {
+	const char *names = machines_folded(pool, record, row->files, row->hosts);
+	bool many = row->files.count > 1 && strlen(names) > WIDEST_NAMES;
+
 	fputs("<tr><th scope=\"row\">", out);
-	write_markup(machines_folded(pool, record, row->files, row->hosts), out);
+	if (many)
+		fprintf(out, "<details><summary>%zu nodes</summary>", row->files.count);
+	write_markup(names, out);
+	fputs(many ? "</details>" : "", out);
 	fprintf(out, "</th><td class=\"n\">%zu</td><td>", row->files.count);
 	html_write_word(verdict_names[row->verdict], out);
 	fputs("</td>", out);

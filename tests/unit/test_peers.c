@@ -32,9 +32,9 @@ static struct members judge_rack(struct pool *pool, uint64_t *rng, size_t size, 
 		struct timed timed = { "chase", "", "chase", ns, ns, .healthy_ratio = 1.15F };
 		struct digest digest = { .command = "bench",
 					 .timings = { POOL_COPY(pool, timed), 1 } };
+		struct member member = { .digest = POOL_COPY(pool, digest) };
 
-		list_add(pool, rack,
-			 POOL_COPY(pool, (struct member){ .digest = POOL_COPY(pool, digest) }));
+		list_add(pool, rack, POOL_COPY(pool, member));
 	}
 	speed_judge(pool, rack, 0);
 	return rack;
