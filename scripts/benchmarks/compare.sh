@@ -20,7 +20,7 @@ measure() {
 	EXPECT=1 quietly /usr/bin/time -f '%e %M %U %S' -o "$SCRATCH/time" \
 		"$PMUAUDIT" compare "$rack" -o "$SCRATCH/page.html" || exit
 	read -r seconds mib cpu < <(awk 'END { print $1, $2 / 1024, $3 + $4 }' "$SCRATCH/time")
-	named=$(grep 'class="cell odd" title' "$SCRATCH/page.html" | grep -o 'n[0-9[][^/]*json' | xargs)
+	named=$(grep -E 'class="cell (odd|fail)" title' "$SCRATCH/page.html" | grep -o 'n[0-9[][^/]*json' | xargs)
 	if [[ $named != 'n42.json n617.json' ]]; then
 		echo "compare named '$named' instead of n42.json and n617.json" >&2
 		exit 1
