@@ -78,7 +78,7 @@ static void keep_if_better(struct search *search)
 	}
 }
 
-/* Adds up to `room` parts. Each must be present where the sum is furthest below the count. */
+/* Adds up to `room` parts. Each must help where the sum is furthest below the count. */
 static void extend(struct search *search, size_t room)
 {
 	const struct evidence *evidence = search->evidence;
@@ -111,8 +111,8 @@ static void extend(struct search *search, size_t room)
 
 			search->trying.parts[search->trying.count - 1] =
 				(struct part){ column, factor };
-			if (column->truths[gap].strict.value > 0 &&
-			    (room > 1 || deviation_in(search, gap) == DEVIATION_NONE))
+			if (room > 1 ? column->truths[gap].strict.value > 0
+				     : deviation_in(search, gap) == DEVIATION_NONE)
 				extend(search, room - 1);
 		}
 	}
