@@ -42,14 +42,14 @@ static void write_banner(const struct report *report, FILE *out)
 }
 
 /* Everything is there; what a terminal shows only with -v starts out folded. */
-static void write_body(const struct report *report, FILE *out)
+static void write_body(const struct report *report, const char *title, FILE *out)
 {
 	struct page *full = page_new(), *brief = page_new();
 
 	report_add_body(full, &(struct report){ report->record, report->view, .verbose = true });
 	report_add_body(brief, report);
 	if (full->count)
-		fputs("<h2>Figures</h2>\n", out);
+		fprintf(out, "<h2>%s</h2>\n", title);
 	html_write_sections(full, brief, out);
 	page_free(full);
 	page_free(brief);
@@ -84,12 +84,17 @@ static void write_html(const struct report *report, FILE *out)
 	fputs("<body>\n", out);
 	write_banner(report, out);
 	fputs("<main>\n", out);
-	write_findings(*report, out);
-	if (report->view && report->view->chart)
-		report->view->chart(report->record, out);
-	chart_ledger(report->record, out);
-	chart_units(report->record, out);
-	write_body(report, out);
+	if (report->view && report->view->body_leads) {
+		write_body(report, "Results", out);
+		write_findings(*report, out);
+	} else {
+		write_findings(*report, out);
+		if (report->view && report->view->chart)
+			report->view->chart(report->record, out);
+		chart_ledger(report->record, out);
+		chart_units(report->record, out);
+		write_body(report, "Figures", out);
+	}
 	write_evidence(report, out);
 	fputs("</main>\n</body>\n</html>\n", out);
 }

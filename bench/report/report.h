@@ -18,6 +18,7 @@ struct view {
 	void (*csv)(const struct record *record, const struct csv *csv);
 	bool checks_nothing; /* there is no verdict to show */
 	bool body_concludes; /* the body ends with its `detail` findings, which HTML puts on top */
+	bool body_leads;     /* the body is the result, so HTML starts with it and draws no chart */
 	/* "PASS, ...", where the usual words do not suit. The hook, or its result, may be NULL. */
 	const char *(*verdict)(const struct record *record);
 };

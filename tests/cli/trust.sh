@@ -66,6 +66,7 @@ for format in text markdown csv junit tap html; do
 	says 'also counts L1 fills by stores'
 done
 says '<span class="badge caveat">'
+says '<main> <h2>Results</h2>'
 never_says '<b>x'
 
 # Faults, among them a dead event, which must not pass for "leaves that out".
@@ -82,6 +83,10 @@ done
 run 1 "${skylake[@]}" "${named[@]}" --baseline "$saved" --fault scale:0x2e,0x41,0.9
 rated cache-misses caveat SKL057
 json '[.findings[] | select(.result == "fail") | .experiment] == ["perf cache-misses"]'
+cp "$saved" "$SCRATCH/same.json"
+cp "$OUT" "$SCRATCH/odd.json"
+run 1 compare "$saved" "$SCRATCH/same.json" "$SCRATCH/odd.json"
+says 'perf cache-misses'
 "$PMUAUDIT" trust --simulate skylake-sp --format json "${named[@]}" --fault noise:0.3 >"$OUT"
 json '.trust | all(.status != "wrong")'
 

@@ -157,4 +157,6 @@ static const char *verdict(const struct record *record)
 			   wrong ? "FAIL" : "PASS", good, caveats, wrong);
 }
 
-const struct view view_trust = { .fill = fill, .csv = write_csv, .verdict = verdict };
+const struct view view_trust = {
+	.fill = fill, .csv = write_csv, .body_leads = true, .verdict = verdict
+};
