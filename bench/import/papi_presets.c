@@ -15,7 +15,10 @@ struct preset_reader {
 	size_t first, lines; /* of its candidates; read so far */
 };
 
-/* Splits it in place, up to the notes, which may hold commas. Returns the number of fields. */
+/*
+ * Splits it in place, up to the notes, which may hold commas. Returns the number of fields. Empty
+ * ones are dropped, as PAPI drops them.
+ */
 static size_t split(char *line, char **fields)
 {
 	size_t count = 0;
