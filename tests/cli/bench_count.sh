@@ -60,6 +60,14 @@ json '[.experiments[].totals["read.remote_hitm"] > 60000] == [false, true]'
 run 0 bench chase "${skylake[@]}" --pages small,1g --size 64MiB --stride 4KiB --format json
 json '.experiments | .[0].totals.page_walks > 50000 and .[1].totals.page_walks < 5'
 run 1 bench atomic "${skylake[@]}" --fault scale:0x2e,0x41,1.2
+# A split access must fetch its lines too, however right its instructions are.
+for backend in msr perf; do
+	for stride in 64 256; do
+		split=(bench load "${skylake[@]}" --backend "$backend" --offset 60 --stride "$stride")
+		run 0 "${split[@]}"
+		for scale in 0 1.2; do run 1 "${split[@]}" --fault "scale:0x2e,0x41,$scale"; done
+	done
+done
 run 3 bench memcpy "${skylake[@]}"
 says 'no single right answer'
 says 'this shape cannot vouch for them'

@@ -138,6 +138,10 @@ static double most(const struct expectations *all, const struct expectation *one
 	 */
 	if (all->prefetching && includes_prefetches && (visible || all->held))
 		return INFINITY;
+	/* They also bound a split access whose second line is no other's first, and was not staged.
+	 */
+	if (all->sparse && all->measurement->experiment->offset % sizeof(uint64_t))
+		return INFINITY;
 	if (!visible)
 		return 0;
 	/* A held line is read as shared, and then asked for again in order to write it. */

@@ -38,17 +38,22 @@ static void add_quantities(struct outcomes *outcomes, const struct run *run,
 	if (kernel == KERNEL_ATOMIC && !run_is_amd(run))
 		outcomes->must_count = any_request();
 	/* A prefetch may be dropped, and no document says which requests the others make. */
-	if (kernel > KERNEL_STORE_PARTIAL || splits)
+	if (kernel > KERNEL_STORE_PARTIAL)
 		return;
-	outcomes->must_not_count =
-		CODE | (reads ? 0 : READS | LOADS) | (owns || non_temporal ? 0 : RFOS);
+	if (!splits)
+		outcomes->must_not_count =
+			CODE | (reads ? 0 : READS | LOADS) | (owns || non_temporal ? 0 : RFOS);
 	/* A full-line store may be an ItoM, which reads nothing. AMD's fills may leave stores out.
 	 */
 	if (non_temporal ||
 	    (kernel_does(kernel, ACCESS_STORE) &&
 	     (run_is_amd(run) || (vector && run_cpu_profile(run)->stores_may_skip_read))))
 		return;
-	outcomes->must_count = any_request() | (reads ? READS | FILLS : 0) | (owns ? RFOS : 0);
+	outcomes->must_count = any_request();
+	/* No document says which requests a split access makes, but some must fetch its lines. */
+	if (splits)
+		return;
+	outcomes->must_count |= (reads ? READS | FILLS : 0) | (owns ? RFOS : 0);
 	/* Retired-load events report the source of scalar loads only, and a store may get there
 	 * first. */
 	if (reads && !owns && !vector && conditions->stage.stride >= LINE_BYTES)
