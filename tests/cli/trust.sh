@@ -89,6 +89,11 @@ run 1 compare "$saved" "$SCRATCH/same.json" "$SCRATCH/odd.json"
 says 'perf cache-misses'
 "$PMUAUDIT" trust --simulate skylake-sp --format json "${named[@]}" --fault noise:0.3 >"$OUT"
 json '.trust | all(.status != "wrong")'
+# The room that prefetchers need must not make an overcount good.
+run 3 "${skylake[@]}" --backend perf cache-misses dTLB-load-misses --fault scale:0x2e,0x41,1.1 --fault scale:0x08,0x0e,1.5
+for name in cache-misses dTLB-load-misses; do rated $name untested 'above the usual count'; done
+run 0 trust --simulate alder-lake --repeat 1 instructions
+says 'hold for the P-cores alone; --cpu 2 rates the E-cores'
 
 sed 's/^PMC.*//; s/^FIXC0.*/PMC0 RETIRED_SSE_AVX_FLOPS_ALL/; s/(PMC0+[^)]*)/PMC0/' $files/FLOPS_DP.txt >"$SCRATCH/FLOPS_DP.txt"
 run 1 trust --simulate zen3 --repeat 1 --format json --likwid "$SCRATCH/FLOPS_DP.txt"

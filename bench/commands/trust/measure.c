@@ -248,7 +248,12 @@ static void measure_chosen(struct survey *survey, const struct experiments *expe
 void survey_measure(struct survey *survey, const struct experiments *experiments)
 {
 	struct session *session = survey->session;
+	const struct topology_cpu *other = session_other_kind(session);
 
+	if (other)
+		run_add_note(session->run,
+			     "These ratings hold for the %ss alone; --cpu %u rates the %ss.",
+			     core_kind_name(session->reader), other->id, core_kind_name(other));
 	if (preflight(session, PREFETCH_OFF) && survey->catalog)
 		measure_chosen(survey, experiments);
 	/* One experiment switches the prefetchers on, but the run is in the state of the others. */

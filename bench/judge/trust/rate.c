@@ -8,6 +8,9 @@
 
 #define NOWHERE SIZE_MAX
 
+/* A range that reaches so many times the usual count is mostly room for prefetchers. */
+#define LOOSE_RANGE 1.5
+
 struct rater {
 	struct evidence *evidence;
 	struct pool *pool; /* the run's, for texts */
@@ -217,6 +220,34 @@ static size_t tightest(const struct rater *rater)
 	return best;
 }
 
+static const char *hindrance(const struct evidence *evidence)
+{
+	for_each (sample, evidence->samples)
+		if (sample.measurement->conditions->prefetch == PREFETCH_OFF &&
+		    sample_is_noisy(evidence, &sample))
+			return ", perhaps for stray traffic: choose a quieter --cpu";
+	return evidence->samples.at[0].measurement->conditions->prefetch == PREFETCH_OFF
+		       ? ""
+		       : ", perhaps since the prefetchers are on";
+}
+
+/*
+ * An overcount fits the top of a loose range as well as prefetches do. So somewhere the count must
+ * be no further above the usual one than the range reaches below it.
+ */
+static bool rules_out_overcount(const struct claim_test *test)
+{
+	for (size_t i = 0; i < test->evidence->samples.count; i++) {
+		struct estimate bounds = claim_bounds(test, point_at(i), true);
+
+		if (test->agreements[i] == AGREES && claim_is_firm(test, i) &&
+		    (bounds.highest < LOOSE_RANGE * bounds.value ||
+		     test->values[i].lowest <= 2 * bounds.value - bounds.lowest))
+			return true;
+	}
+	return false;
+}
+
 /* It is right on its own workload. */
 static void rate_the_rest(struct rater *rater)
 {
@@ -260,21 +291,15 @@ static void rate_the_rest(struct rater *rater)
 				    ? "counts more while the prefetchers run"
 				    : "leaves out lines that hardware prefetches",
 			    at);
+	else if (!rules_out_overcount(test))
+		conclude(rater, TRUST_UNTESTED,
+			 "It claims %s, but is above the usual count everywhere%s: %s.",
+			 claim_words(rater), hindrance(rater->evidence),
+			 cite(rater, point_at(tightest(rater))));
 	else
 		conclude(rater, TRUST_GOOD, "It agrees with %s in all %zu experiments: %s.",
 			 claim_words(rater), count_with(test, AGREES, false),
 			 cite(rater, point_at(tightest(rater))));
-}
-
-static const char *hindrance(const struct evidence *evidence)
-{
-	for_each (sample, evidence->samples)
-		if (sample.measurement->conditions->prefetch == PREFETCH_OFF &&
-		    sample_is_noisy(evidence, &sample))
-			return ", perhaps for stray traffic: choose a quieter --cpu";
-	return evidence->samples.at[0].measurement->conditions->prefetch == PREFETCH_OFF
-		       ? ""
-		       : ", perhaps since the prefetchers are on";
 }
 
 static bool ever_happens(const struct claim_test *test)
