@@ -56,11 +56,22 @@ static void read_own_counters(struct cpu_id *id, const struct cpuid *cpuid)
 	}
 }
 
+bool cpu_lacks_event(const struct cpu_id *id, unsigned code, unsigned umask)
+{
+	static const uint16_t selects[] = {
+		0x003c, 0x00c0, 0x013c, 0x4f2e, 0x412e, 0x00c4, 0x00c5
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(selects); i++)
+		if (code == (selects[i] & 0xffU) && umask == selects[i] >> 8U)
+			return id->missing_events & BIT(i);
+	return false;
+}
+
 /* SDM vol. 3B, architectural performance monitoring: CPUID leaf 0xA. */
 static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 {
 	enum {
-		LLC_MISSES_MISSING = 4,
 		EFFICIENCY_CORE = 0x20,
 	};
 	static const uint8_t broadwells[] = { 0x3d, 0x47, 0x4f, 0x56 };
@@ -74,8 +85,8 @@ static void read_intel_pmu(struct cpu_id *id, const struct cpuid *cpuid)
 		return;
 	id->counters = msr_extract(MSR_BITS(15, 8), pmu.eax);
 	id->counter_bits = msr_extract(MSR_BITS(23, 16), pmu.eax);
-	id->has_llc_misses = msr_extract(MSR_BITS(31, 24), pmu.eax) > LLC_MISSES_MISSING &&
-			     !(pmu.ebx & BIT(LLC_MISSES_MISSING));
+	id->missing_events = pmu.ebx | ~0U << MIN(pmu.eax >> 24, 31);
+	id->has_llc_misses = !cpu_lacks_event(id, 0x2e, 0x41);
 	if (id->pmu_version >= 2) {
 		id->fixed_counters = msr_extract(MSR_BITS(4, 0), pmu.edx);
 		id->fixed_bits = msr_extract(MSR_BITS(12, 5), pmu.edx);

@@ -22,6 +22,11 @@ enum count_status session_can_count(const struct session *session, const struct 
 {
 	if (event->kind == EVENT_SOFTWARE)
 		return COUNTED;
+	/* An erratum or a hypervisor may withdraw one. Linux may know another for a generic name.
+	 */
+	if (event->kind == EVENT_CORE && event->role && !event->generic.type &&
+	    cpu_lacks_event(&session->pmu.id, event->code, event->umask))
+		return UNSUPPORTED;
 	if (session->machine.simulated &&
 	    (event->generic.only_perf ||
 	     (event->kind == EVENT_CORE &&

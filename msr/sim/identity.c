@@ -56,6 +56,7 @@ static struct cpuid_leaf architectural_pmu(const struct core_pmu *pmu)
 
 	return (struct cpuid_leaf){
 		.eax = pmu->version | pmu->counters << 8 | pmu->width << 16 | events << 24,
+		.ebx = pmu == &sim_nehalem_pmu ? BIT(6) : 0, /* mispredictions: erratum AAJ80 */
 		.ecx = pmu->version >= 5 ? BIT(pmu->fixed_counters) - 1 : 0,
 		.edx = pmu->fixed_counters | pmu->width << 5 |
 		       (pmu->version >= 5 ? any_thread_deprecated : 0),

@@ -58,6 +58,12 @@ for seed in 41 82 123; do
 done
 ONLY=basic-fills basics 1 skylake-sp --fault scale:0xf1,0x1f,1.1
 
+# CPUID disowns Nehalem's architectural event for mispredictions, so it is held to nothing.
+for backend in msr perf; do
+	ONLY=basic-branch-random basics 0 nehalem --backend $backend --profile architectural --fault scale:0xc5,0x00,0
+	json '[.experiments[0].counts[] | select(.status == "unsupported") | .role] == ["branch.mispredicted"]'
+done
+
 # Another generation's numbers count something else.
 ONLY='basic-branch-*' basics 1 sapphire-rapids --profile skylake-sp
 failed_roles '["branch.conditional"]'

@@ -44,7 +44,7 @@ says '[wrong-source]: local DRAM reads are being counted as REMOTE_CACHE_FWD'
 fits_80_columns
 run 0 run --simulate nehalem --profile architectural --format json
 json '[.roles[] | select(.status == "pass") | .role] ==
-	["llc_misses", "retired_instructions", "branch.all", "branch.mispredicted"]'
+	["llc_misses", "retired_instructions", "branch.all"]'
 
 faulty() {
 	local status=$1 machine=$2 fault=$3
