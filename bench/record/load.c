@@ -156,8 +156,35 @@ static int read_stream(FILE *file, char **bytes, size_t *size)
 	return 0;
 }
 
+/*
+ * Empties the lines of each experiment's `counts`, which are half of a record, and returns the size
+ * left. No JSON string spans lines, so our own indentation finds them; any other layout stays
+ * whole.
+ */
+static size_t drop_counts(char *bytes, size_t size)
+{
+	static const char opening[] = "\n   \"counts\": [\n";
+	char *end = bytes + size, *from = bytes, *to = bytes;
+
+	for (char *found; (found = memmem(from, end - from, opening, strlen(opening)));) {
+		char *first = found + strlen(opening), *line = first, *newline;
+		size_t lines = 0;
+
+		to = (char *)memmove(to, from, first - from) + (first - from);
+		for (; starts_with(line, end - line, "    ") &&
+		       (newline = memchr(line, '\n', end - line));
+		     lines++)
+			line = newline + 1;
+		from = starts_with(line, end - line, "   ]") ? line : first;
+		if (from == line)
+			to = (char *)memset(to, '\n', lines) + lines;
+	}
+	memmove(to, from, end - from);
+	return size - (from - to);
+}
+
 /* `file` is NULL if it could not be opened. */
-struct record *record_read(FILE *file, const char *name, struct error *err)
+static struct record *read_file(FILE *file, const char *name, bool with_counts, struct error *err)
 {
 	struct record *record = NULL;
 	char *bytes = NULL;
@@ -174,22 +201,38 @@ struct record *record_read(FILE *file, const char *name, struct error *err)
 		error_set(err, ERROR_USAGE, "name a file saved with --format json",
 			  "cannot read %s: %s", name, strerror(errnum));
 	else
-		record = record_parse(bytes, size, name, err);
+		record = record_parse(bytes, with_counts ? size : drop_counts(bytes, size), name,
+				      err);
 	free(bytes);
+	return record;
+}
+
+struct record *record_read(FILE *file, const char *name, struct error *err)
+{
+	return read_file(file, name, true, err);
+}
+
+static struct record *load(const char *path, bool with_counts, struct error *err)
+{
+	if (strcmp(path, "-") == 0)
+		return read_file(stdin, "standard input", with_counts, err);
+
+	FILE *file = fopen(path, "re");
+	struct record *record = read_file(file, path, with_counts, err);
+
+	if (file)
+		fclose(file);
 	return record;
 }
 
 struct record *record_load(const char *path, struct error *err)
 {
-	if (strcmp(path, "-") == 0)
-		return record_read(stdin, "standard input", err);
+	return load(path, true, err);
+}
 
-	FILE *file = fopen(path, "re");
-	struct record *record = record_read(file, path, err);
-
-	if (file)
-		fclose(file);
-	return record;
+struct record *record_load_to_compare(const char *path, struct error *err)
+{
+	return load(path, false, err);
 }
 
 bool record_is_next(FILE *file)

@@ -9,7 +9,10 @@
 /* Reads `path`, or standard input for "-". For record_free(); NULL after filling *err. */
 struct record *record_load(const char *path, struct error *err);
 
-/* The same for the rest of a stream, and for bytes in memory. Errors call them `name`. */
+/* The same, but its experiments may lack their `counts`: a comparison reads only their totals. */
+struct record *record_load_to_compare(const char *path, struct error *err);
+
+/* record_load() for the rest of a stream, and for bytes in memory. Errors call them `name`. */
 struct record *record_read(FILE *file, const char *name, struct error *err);
 struct record *record_parse(const char *bytes, size_t size, const char *name, struct error *err);
 
@@ -34,6 +37,6 @@ int record_list(struct pool *pool, struct record_paths *paths, const char *path,
 typedef int record_visitor(const struct record *record, const char *path, void *context,
 			   struct error *err);
 
-/* Parses several files at once, but visits them one at a time, in order, until a visit fails. */
+/* Loads several to compare at once, but visits them singly, in order, until a visit fails. */
 int record_load_each(struct record_paths paths, record_visitor *visit, void *context,
 		     struct error *err);

@@ -48,7 +48,7 @@ static void *work(void *argument)
 
 		pthread_mutex_unlock(&queue->lock);
 		drop(record);
-		record = record_load(queue->paths[index], &err);
+		record = record_load_to_compare(queue->paths[index], &err);
 		pthread_mutex_lock(&queue->lock);
 		while (queue->visited < index)
 			pthread_cond_wait(&queue->advanced, &queue->lock);

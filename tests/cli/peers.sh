@@ -164,3 +164,16 @@ for node in {1..9}; do rate "$node" $((76 + 6 * node)); done
 run 0 compare speed
 rate 1 75
 run 1 compare speed
+
+# Our own layout is loaded without its raw counts, which must change nothing, not even a line's number.
+mkdir own flat
+for node in 1 2 3 4; do
+	"$PMUAUDIT" run --simulate nehalem --only 'chase-l*' --seed "$node" --format json \
+		--fault "scale:0x2e,0x41,$((node / 4 + 1))" | tee "own/n$node.json" | jq -c . >"flat/n$node.json"
+done
+run 1 compare own --format json
+odd_are '[4]'
+check 'in either layout' diff <(jq 'del(.date)' "$OUT") \
+	<("$PMUAUDIT" compare flat --format json | sed 's,flat/,own/,g' | jq 'del(.date)')
+sed -i '$s/}/]/' own/n1.json
+refuses "line $(wc -l <own/n1.json)" compare own/n1.json own/n2.json

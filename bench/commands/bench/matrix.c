@@ -99,7 +99,7 @@ int time_matrix(struct session *session, const struct experiment *shape, const s
 	struct pool *pool = session->run->pool;
 	struct timing_matrix *rows = pool_alloc(pool, 1, sizeof(*rows));
 	struct matrix matrix = { session, shape, .effort = effort_brief };
-	struct stage stage;
+	struct stage stage = { 0 };
 
 	matrix.effort.any_stores = !args_has(args, "stores");
 	if (settle(&matrix, args, &stage, err) < 0)
