@@ -242,6 +242,8 @@ struct page *report_page(const struct report *report)
 	report_add_origin(page, report->record);
 	report_add_body(page, report);
 	report_add_findings(page, report);
+	if (page->count > 1 && page->blocks[page->count - 1].kind == BLOCK_HEADING)
+		page->count--; /* a view's heading for findings, of which there were none */
 	if (verdict)
 		page_heading(page, "Verdict: %s%s", verdict,
 			     report->record->run.origin == ORIGIN_SIMULATED ? " (simulated)" : "");

@@ -61,3 +61,6 @@ done
 printf 'CPU: GenuineIntel-6-9A\ncpu_atom/cache-misses/ 1000\n' >"$SCRATCH/atom.txt"
 "$PMUAUDIT" explain "$SCRATCH/atom.txt" --format json >"$OUT"
 json '.machine.profile == "alder-lake-e"'
+
+run 0 run --simulate alder-lake --repeat 1 --only chase-local
+never_says Findings
