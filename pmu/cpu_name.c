@@ -78,7 +78,7 @@ static bool take_alias(struct cpu_name *cpu, const char *text, bool typed)
 	const struct cpu_alias *rows = cpu_aliases(&count);
 
 	for (size_t rank = 0; rank < 2 * count; rank++) {
-		const struct cpu_alias *row = &rows[rank % count];
+		const struct cpu_alias *row = &rows[rank < count ? rank : rank - count];
 
 		if (rank < count ? !some_run_matches(&words, row->numbers)
 		    : typed	 ? !all_match(&words, row->names)

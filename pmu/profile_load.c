@@ -182,7 +182,7 @@ static int load_for(struct profile **profile, const char *name, const struct cpu
 {
 	if (profile_load(profile, name, err) < 0)
 		return -1;
-	if (profile_matches(*profile, id)) {
+	if (*profile && profile_matches(*profile, id)) {
 		(*profile)->cpu = *id;
 	} else {
 		profile_free(*profile); /* another vendor uses the same numbers */

@@ -154,7 +154,7 @@ static bool is_empty(const struct field *field, const char *owner)
 		return *(const int *)slot < 0;
 	if (field->type == TYPE_NUMBER && (field->flags & NULLABLE))
 		return !isfinite(*(const double *)slot);
-	if (field->type != TYPE_STRUCT)
+	if (field->type != TYPE_STRUCT || !field->table)
 		return memcmp(slot, zeros, field_item_size(field)) == 0;
 	for (size_t i = 0; i < field->table->count; i++)
 		if (!is_empty(&field->table->fields[i], slot))

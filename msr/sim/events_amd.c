@@ -49,7 +49,7 @@ static const struct rule zen_common[] = {
 	{ 0x72, 0x01, L2_PREFETCHES, LLC_MISS },
 	{ 0x76, 0x00, BIT(CYCLE) },
 	{ 0xc0, 0x00, BIT(INSTRUCTION) },
-	{ 0xc2, 0x00, CONDITIONAL | TAKEN },
+	{ 0xc2, 0x00, CONDITIONAL | BIT(BRANCH_ALWAYS) },
 	{ 0xc3, 0x00, BIT(MISPREDICTION) },
 	{ 0xc4, 0x00, TAKEN },
 	{ 0xd1, 0x00, CONDITIONAL },

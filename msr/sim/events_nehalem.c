@@ -31,7 +31,7 @@ static const struct rule nehalem_common[] = {
 	{ 0x51, 0x04, BIT(L1_WRITE_BACK) },
 	{ 0x89, 0x7f, BIT(MISPREDICTION) },
 	{ 0xc4, 0x01, CONDITIONAL },
-	{ 0xc4, 0x04, CONDITIONAL | TAKEN },
+	{ 0xc4, 0x04, CONDITIONAL | BIT(BRANCH_ALWAYS) },
 	{ 0xc0, 0x01, BIT(INSTRUCTION) },
 	{ 0xcb, 0x01, BIT(LOAD), BIT(L1) },
 	{ 0xcb, 0x02, BIT(LOAD), BIT(L2) },

@@ -13,8 +13,9 @@
 static void describe_role(const struct role *role, char words[WORDS_SIZE])
 {
 	*words = '\0';
-	if (role)
-		text_append(words, WORDS_SIZE, "%s", quantities[role->quantity].words);
+	if (!role)
+		return;
+	text_append(words, WORDS_SIZE, "%s", quantities[role->quantity].words);
 	if (role_has(role, BY_SOURCE))
 		text_append(words, WORDS_SIZE, " served from %s", SOURCES_WORDS(role->sources));
 }

@@ -98,10 +98,10 @@ refuses 'absent.json: No such file' events --profile cascade-lake --event-dir "$
 refuses 'checkout of intel/perfmon' events --profile zen3 --roles --event-dir "$SCRATCH/nowhere"
 
 # The profile that docs/profiles.md adds.
-profile=$SCRATCH/haswell.json
+profile=$SCRATCH/bartlett-lake.json
 awk '/^```/ { inside = /json/ && !done; done += inside; next } inside' docs/profiles.md >"$profile"
 run 0 events --profile "$profile" --roles --format json
-json '.profile == "haswell" and any(.events[]; .offcore == "0x3f80400001") and all(.events[]; .role | test("remote") | not)'
+json '.profile == "bartlett-lake" and any(.events[]; .role == "read.local_dram") and all(.events[]; .role | test("remote") | not)'
 cp "$OUT" "$SCRATCH/clean"
 sed -i '1s/^/\xef\xbb\xbf/; s/$/\r/' "$profile"
 run 0 events --profile "$profile" --roles --format json

@@ -132,7 +132,7 @@ names=(
 # These take only fixed words or numbers, and the loader refuses anything else.
 fixed=(origin command verdict result scope status kind address select offcore source alternatives
 	spill kernel isa prefetch staging zero mcdram reach part maker placement footprint home holder
-	streamers field documented maybe observed outcomes cells)
+	streamers field documented maybe observed outcomes cells each pages state style syntax)
 no_formula() {
 	rows "$JQ_ALL"'all(.[] | values[]; test("^ *[-=+@]|;[-=+@]") and (test("^-[0-9.e+-]+$") | not) | not)'
 }
