@@ -201,8 +201,8 @@ static struct record *read_file(FILE *file, const char *name, bool with_counts, 
 		error_set(err, ERROR_USAGE, "name a file saved with --format json",
 			  "cannot read %s: %s", name, strerror(errnum));
 	else
-		record = record_parse(bytes, with_counts ? size : drop_counts(bytes, size), name,
-				      err);
+		record = record_parse(
+			bytes, with_counts || !bytes ? size : drop_counts(bytes, size), name, err);
 	free(bytes);
 	return record;
 }
