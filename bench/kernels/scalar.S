@@ -36,17 +36,21 @@ END loop_chase
 	mov	\link, 8 * chain(STEPS)
 .endm
 
-/* The registers from the eighth on are the caller's, apart from the last. */
-.macro save_register link
-	.if chain >= 7 && chain < 13
-	mov	\link, -8 * chain(%rsp)
-	.endif
+/* The caller's registers wait in vector registers, since the stack would add accesses. */
+.macro save_registers
+	movq	%rbx, %xmm1
+	movq	%rbp, %xmm2
+	.irp n, 12, 13, 14, 15
+	movq	%r\n, %xmm\n
+	.endr
 .endm
 
-.macro restore_register link
-	.if chain >= 7 && chain < 13
-	mov	-8 * chain(%rsp), \link
-	.endif
+.macro restore_registers
+	movq	%xmm1, %rbx
+	movq	%xmm2, %rbp
+	.irp n, 12, 13, 14, 15
+	movq	%xmm\n, %r\n
+	.endr
 .endm
 
 #define COUNTS_OF_CHAINS 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14
@@ -56,7 +60,7 @@ END loop_chase
 BEGIN loop_chains_\count
 	imul	LAPS, STEPS
 	movq	BASE, %xmm0
-	EACH_CHAIN \count, save_register
+	save_registers
 	EACH_CHAIN \count, take_link
 	test	STEPS, STEPS
 	jz	2f
@@ -66,7 +70,7 @@ BEGIN loop_chains_\count
 	jnz	1b
 2:	movq	%xmm0, STEPS
 	EACH_CHAIN \count, leave_link
-	EACH_CHAIN \count, restore_register
+	restore_registers
 END loop_chains_\count
 .endm
 

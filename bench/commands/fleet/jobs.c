@@ -124,14 +124,19 @@ static const char *after(const char *text, const char *marker)
  */
 static const char *gist(char *log)
 {
+	const char *ending = "the job ended without a record or a message";
+
 	for (const char *line; (line = strsep(&log, "\n"));) {
 		if (strstr(line, ": error: execve(): "))
 			return "the node cannot start the program; install it there, or give "
 			       "--program";
-		if (*line && (strstr(line, "srun: ") != line || strstr(line, "error")))
-			return after(after(line, ": error: "), ": task 0: ");
+		/* srun's report of the task's end can overtake the task's own words. */
+		if (strstr(line, ": task 0: "))
+			ending = after(line, ": task 0: ");
+		else if (*line && (strstr(line, "srun: ") != line || strstr(line, "error")))
+			return after(line, ": error: ");
 	}
-	return "the job ended without a record or a message";
+	return ending;
 }
 
 static void explain_failure(struct jobs *jobs, const struct job *job)
