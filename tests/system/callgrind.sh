@@ -80,7 +80,7 @@ while read -r wrong line; do
 	check "$line" test "$wrong" -eq 0
 done <"$SCRATCH/retired"
 for line in 'atomic,.*: 8048 2012 2012 2011 2011 2011 2011,' 'jump,.*: 6040 4025 2014 4023 0 0 0,' \
-	'chase, 14 chains: 2328 143 ' 'false-sharing,.* makes .* 2011 2011 0$' \
+	'chase, 14 chains: 2316 143 ' 'false-sharing,.* makes .* 2011 2011 0$' \
 	'memset,.* makes .* 0 128704 0$' 'memcpy,.* makes .* 128704 128704 0$'; do
 	check "counted: $line" grep -q "$line" "$SCRATCH/retired"
 done

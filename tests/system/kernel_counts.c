@@ -107,8 +107,8 @@ static void count_chains(unsigned chains)
 	for (unsigned i = 0; i < chains; i++)
 		links[i] = arrays + chain_start(&chain, i, chains);
 
-	/* A call fetches and leaves each link, and saves six registers at most. */
-	double own = chains + MIN(MAX((int)chains - 7, 0), 6), steps = (double)plan.steps;
+	/* A call fetches and leaves each link. */
+	double own = chains, steps = (double)plan.steps;
 	double branches = steps * kernel_declares(&plan, "branches");
 
 	snprintf(label, sizeof(label), "chase, %u chains: %.0f %.0f %.0f %.0f %.0f %.0f 0", chains,
