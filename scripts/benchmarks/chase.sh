@@ -19,12 +19,8 @@ if ! command -v multichase >/dev/null; then
 	exit
 fi
 
-# Where huge pages are not on offer, multichase -H would change the system's settings to get them.
 pages=small peer=(taskset -c "$cpu" multichase)
-if [[ $(cat /sys/kernel/mm/transparent_hugepage/{enabled,defrag} |
-	grep -cE '\[(always|madvise|defer\+madvise)\]') -eq 2 ]]; then
-	pages=huge peer+=(-H)
-fi
+if huge_pages_on_offer; then pages=huge peer+=(-H); fi
 chase+=(--pages "$pages")
 
 # Both give their mean, over one second.

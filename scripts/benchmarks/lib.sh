@@ -71,6 +71,12 @@ peak_mib() {
 	awk '{ kib = $1 } END { printf "%.1f\n", kib / 1024 }' "$SCRATCH/peak"
 }
 
+# Where they are not, multichase's and multiload's -H would change the system's settings to get them.
+huge_pages_on_offer() {
+	[[ $(cat /sys/kernel/mm/transparent_hugepage/{enabled,defrag} |
+		grep -cE '\[(always|madvise|defer\+madvise)\]') -eq 2 ]]
+}
+
 figure() { printf '%-46s %9s %s\n' "$1" "$2" "$3"; }
 skipped() { printf '%-46s skipped: %s\n' "$1" "$2"; }
 
