@@ -124,7 +124,9 @@ static void draw_drop_write(struct trial *trial)
 	/* The prefetchers are on already. Through perf it is the kernel that writes, unchecked. */
 	if (trial->setup.perf) {
 		trial->stops_counters = true;
-		text_append(trial->failures, sizeof(trial->failures), " dead-counter");
+		/* A fixed counter has one event, so the two cannot be told apart. */
+		text_append(trial->failures, sizeof(trial->failures), " %s",
+			    reg == IA32_FIXED_CTR_CTRL ? "dead-event" : "dead-counter");
 		return;
 	}
 	trial->due |= reg != family->prefetch_msr || !trial->setup.prefetch_on;
