@@ -21,7 +21,7 @@ struct snapshot {
 
 /* Zeros are none. */
 struct regions {
-	LIST(struct tally *) tallies;
+	LIST(struct region_sum *) sums;
 	LIST(struct visit) visits;
 	unsigned run;
 	bool lost_marks;

@@ -25,7 +25,7 @@ struct test {
 	bool reported; /* a finding has named a part that it belongs to */
 };
 
-struct tally {
+struct test_count {
 	unsigned sound, faulty;
 };
 
@@ -41,11 +41,11 @@ struct culprit {
 	LIST(struct test *) tests;
 };
 
-struct inquiry {
+struct fault_search {
 	const struct run *run;
 	struct pool *pool;
 	LIST(struct test *) tests;
-	struct tally (*tallies)[TOPOLOGY_MAX_CPUS]; /* by kind of part, and its number */
+	struct test_count (*test_counts)[TOPOLOGY_MAX_CPUS]; /* by kind of part, and its number */
 	LIST(struct culprit *) culprits;
 };
 
@@ -69,13 +69,12 @@ static const char *family_of(struct pool *pool, const char *name, const struct r
 			   name, or_empty(reader->kind));
 }
 
-static void add_test(struct inquiry *inquiry, const struct reader_cpu *reader, const char *name,
+static void add_test(struct fault_search *search, const struct reader_cpu *reader, const char *name,
 		     const char *title, const struct stage *stage)
 {
-	const struct topology *topology = &inquiry->run->topology;
+	const struct topology *topology = &search->run->topology;
 	const struct topology_cpu *cpu = topology_cpu(topology, reader->cpu);
-	struct test test = { name, family_of(inquiry->pool, title, reader), title,
-			     .staged = stage };
+	struct test test = { name, family_of(search->pool, title, reader), title, .staged = stage };
 
 	for (enum machine_part kind = 0; kind < PART_KINDS; kind++)
 		test.parts[kind] = kind < PART_HOME ? part_of_cpu(cpu, kind) : -1;
@@ -86,31 +85,31 @@ static void add_test(struct inquiry *inquiry, const struct reader_cpu *reader, c
 	for (enum machine_part kind = 0; kind < PART_KINDS; kind++)
 		if (test.parts[kind] >= TOPOLOGY_MAX_CPUS)
 			test.parts[kind] = -1;
-	list_add(inquiry->pool, inquiry->tests, POOL_COPY(inquiry->pool, test));
+	list_add(search->pool, search->tests, POOL_COPY(search->pool, test));
 }
 
-static void list_tests(struct inquiry *inquiry, const struct groups *judged)
+static void list_tests(struct fault_search *search, const struct groups *judged)
 {
-	for_each (reader, inquiry->run->readers) {
-		const char *counters = dead_counter_test(inquiry->pool, (int)reader->cpu);
-		const struct run own = run_of_reader(inquiry->run, reader);
+	for_each (reader, search->run->readers) {
+		const char *counters = dead_counter_test(search->pool, (int)reader->cpu);
+		const struct run own = run_of_reader(search->run, reader);
 		bool counted = groups_find(judged, counters);
 
 		for_each (measurement, own.measurements) {
 			if (!measurement->conditions || !groups_find(judged, measurement->name))
 				continue;
-			add_test(inquiry, reader, measurement->name,
+			add_test(search, reader, measurement->name,
 				 or_empty(measurement->experiment->name),
 				 &measurement->conditions->stage);
 			counted = true;
 		}
 		if (counted)
-			add_test(inquiry, reader, counters, "the check for dead counters", NULL);
+			add_test(search, reader, counters, "the check for dead counters", NULL);
 	}
 }
 
 /* Only a family in which some tests have the fault, and some do not, says where it lies. */
-static void sort_tests(struct inquiry *inquiry, const struct group *fault)
+static void sort_tests(struct fault_search *search, const struct group *fault)
 {
 	struct pool *pool = pool_new();
 	struct groups *failed = groups_new(pool);
@@ -118,9 +117,9 @@ static void sort_tests(struct inquiry *inquiry, const struct group *fault)
 
 	for_each (finding, fault->members)
 		groups_add(failed, test_of(pool, finding), NULL);
-	for_each (test, inquiry->tests)
+	for_each (test, search->tests)
 		groups_add(families[groups_find(failed, test->name) != NULL], test->family, NULL);
-	for_each (test, inquiry->tests) {
+	for_each (test, search->tests) {
 		test->state = groups_find(failed, test->name) ? TEST_FAULTY : TEST_SOUND;
 		if (!groups_find(families[0], test->family) ||
 		    !groups_find(families[1], test->family))
@@ -130,34 +129,34 @@ static void sort_tests(struct inquiry *inquiry, const struct group *fault)
 }
 
 /* How many failures a part explains: none, if any of its tests was sound. */
-static unsigned weight_of(const struct inquiry *inquiry, struct suspect part)
+static unsigned weight_of(const struct fault_search *search, struct suspect part)
 {
-	return part.id < 0 || inquiry->tallies[part.kind][part.id].sound
+	return part.id < 0 || search->test_counts[part.kind][part.id].sound
 		       ? 0
-		       : inquiry->tallies[part.kind][part.id].faulty;
+		       : search->test_counts[part.kind][part.id].faulty;
 }
 
 /* The smallest part that explains the most, and one test of it. NULL if there is none. */
-static const struct test *find_suspect(struct inquiry *inquiry, struct suspect *best)
+static const struct test *find_suspect(struct fault_search *search, struct suspect *best)
 {
 	const struct test *example = NULL;
 	unsigned most = 0;
 
-	memset(inquiry->tallies, 0, PART_KINDS * sizeof(*inquiry->tallies));
+	memset(search->test_counts, 0, PART_KINDS * sizeof(*search->test_counts));
 	for (enum machine_part kind = 0; kind < PART_KINDS; kind++) {
-		for_each (test, inquiry->tests) {
+		for_each (test, search->tests) {
 			if (test->parts[kind] < 0)
 				continue;
-			inquiry->tallies[kind][test->parts[kind]].sound +=
+			search->test_counts[kind][test->parts[kind]].sound +=
 				test->state == TEST_SOUND;
-			inquiry->tallies[kind][test->parts[kind]].faulty +=
+			search->test_counts[kind][test->parts[kind]].faulty +=
 				test->state == TEST_FAULTY;
 		}
-		for_each (test, inquiry->tests) {
+		for_each (test, search->tests) {
 			const struct suspect part = { kind, test->parts[kind] };
 
-			if (test->state == TEST_FAULTY && weight_of(inquiry, part) > most) {
-				most = weight_of(inquiry, part);
+			if (test->state == TEST_FAULTY && weight_of(search, part) > most) {
+				most = weight_of(search, part);
 				*best = part;
 				example = test;
 			}
@@ -167,7 +166,7 @@ static const struct test *find_suspect(struct inquiry *inquiry, struct suspect *
 }
 
 /* One CPU stands for its L3 in some tests, and each home or holder has few readers. */
-static const char *other_suspects(const struct inquiry *inquiry, struct suspect best,
+static const char *other_suspects(const struct fault_search *search, struct suspect best,
 				  const struct test *example)
 {
 	const int *parts = example->parts;
@@ -180,25 +179,25 @@ static const char *other_suspects(const struct inquiry *inquiry, struct suspect 
 	char text[128] = "";
 
 	for (enum machine_part kind = 0; kind < PART_KINDS; kind++)
-		if (distinct[kind] && weight_of(inquiry, (struct suspect){ kind, parts[kind] }) ==
-					      weight_of(inquiry, best))
+		if (distinct[kind] && weight_of(search, (struct suspect){ kind, parts[kind] }) ==
+					      weight_of(search, best))
 			text_join(text, sizeof(text), " or ",
-				  part_name(inquiry->pool, kind, parts[kind]));
+				  part_name(search->pool, kind, parts[kind]));
 	return *text ? pool_format(
-			       inquiry->pool,
+			       search->pool,
 			       " The fault may instead lie with %s, which had no other such test.",
 			       text)
 		     : "";
 }
 
-static void add_culprit(struct inquiry *inquiry, const char *cause, struct suspect part,
+static void add_culprit(struct fault_search *search, const char *cause, struct suspect part,
 			const struct test *example)
 {
-	struct pool *pool = inquiry->pool;
+	struct pool *pool = search->pool;
 	struct culprit *culprit = POOL_COPY(pool, (struct culprit){ part, .cause = cause });
 	struct cpu_ids own = { 0 }, peers = { 0 };
 
-	for_each (test, inquiry->tests) {
+	for_each (test, search->tests) {
 		if (test->state == TEST_SOUND && text_is(test->family, example->family))
 			list_add(pool, peers, test->parts[PART_CPU]);
 		if (test->state != TEST_FAULTY || test->parts[part.kind] != part.id)
@@ -215,37 +214,37 @@ static void add_culprit(struct inquiry *inquiry, const char *cause, struct suspe
 		where = pool_format(pool, "%s, but not on %s", part.kind == PART_CPU ? "it" : where,
 				    cpu_ids_text(pool, &peers));
 	culprit->text = pool_format(pool, "%s shows a fault on %s.%s", example->title, where,
-				    other_suspects(inquiry, part, example));
-	list_add(pool, inquiry->culprits, culprit);
+				    other_suspects(search, part, example));
+	list_add(pool, search->culprits, culprit);
 }
 
-static void locate(struct inquiry *inquiry, const struct group *fault)
+static void locate(struct fault_search *search, const struct group *fault)
 {
 	const struct finding *first = fault->members.at[0];
-	size_t before = inquiry->culprits.count;
+	size_t before = search->culprits.count;
 	const struct test *example;
 	struct suspect part = { PART_CPU, -1 };
 
-	sort_tests(inquiry, fault);
-	for (int parts = 0; (example = find_suspect(inquiry, &part)); parts++) {
+	sort_tests(search, fault);
+	for (int parts = 0; (example = find_suspect(search, &part)); parts++) {
 		if (parts == MOST_PARTS) {
-			inquiry->culprits.count = before;
+			search->culprits.count = before;
 			return;
 		}
-		add_culprit(inquiry, first->cause, part, example);
+		add_culprit(search, first->cause, part, example);
 	}
 }
 
 /* One defect shows in many events, and in some of them only through a part of its tests. */
-static void report_culprits(const struct inquiry *inquiry, struct findings *findings)
+static void report_culprits(const struct fault_search *search, struct findings *findings)
 {
-	struct groups *named = groups_new(inquiry->pool);
+	struct groups *named = groups_new(search->pool);
 
 	for (;;) {
 		const struct culprit *best = NULL;
 		size_t most = 0;
 
-		for_each (culprit, inquiry->culprits) {
+		for_each (culprit, search->culprits) {
 			size_t unreported = 0;
 
 			for_each (test, culprit->tests)
@@ -258,7 +257,7 @@ static void report_culprits(const struct inquiry *inquiry, struct findings *find
 		for_each (test, best->tests)
 			test->reported = true;
 
-		const char *name = part_name(inquiry->pool, best->part.kind, best->part.id);
+		const char *name = part_name(search->pool, best->part.kind, best->part.id);
 
 		if (groups_add(named, name, NULL)->members.count > 1)
 			continue;
@@ -275,7 +274,7 @@ static void report_culprits(const struct inquiry *inquiry, struct findings *find
 void peers_compare(const struct run *run, struct findings *findings)
 {
 	struct pool *pool = findings->pool;
-	struct inquiry inquiry = { run, .pool = pool };
+	struct fault_search search = { run, .pool = pool };
 	struct groups *faults = groups_new(pool), *judged = groups_new(pool);
 	const struct findings rest = *findings;
 
@@ -291,12 +290,12 @@ void peers_compare(const struct run *run, struct findings *findings)
 	}
 	if (!faults->all.count)
 		return;
-	inquiry.tallies = pool_alloc(pool, PART_KINDS, sizeof(*inquiry.tallies));
-	list_tests(&inquiry, judged);
+	search.test_counts = pool_alloc(pool, PART_KINDS, sizeof(*search.test_counts));
+	list_tests(&search, judged);
 	for (size_t i = 0; i < MIN(faults->all.count, MOST_FAULTS); i++)
-		locate(&inquiry, faults->all.at[i]);
+		locate(&search, faults->all.at[i]);
 	list_clear(findings->all);
-	report_culprits(&inquiry, findings);
+	report_culprits(&search, findings);
 	for_each (finding, rest.all)
 		list_add(pool, findings->all, finding);
 }
